@@ -1,0 +1,1 @@
+"""Text, measures and models. Imports neither Django nor `annotator`."""

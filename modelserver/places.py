@@ -1,0 +1,67 @@
+"""Toponyms, and when two of them are the same place."""
+
+import math
+from typing import Any, NotRequired, TypedDict
+
+from modelserver.names import name_key
+
+LEVELS = ("continent", "region", "country", "state", "county", "city", "district", "neighborhood", "street", "poi")
+
+
+class Toponym(TypedDict):
+    id: str  # "SOURCE:ID", as in osm:R2688911, geonames:4699066, iso:US-TX or pin:12
+    name: str
+    level: str
+    lat: float
+    lon: float
+    country_code: str  # ISO 3166 in capitals; empty above countries
+    address: dict[str, str]  # names by level, and `state_code` (ISO 3166-2) where known
+    ids: NotRequired[list[str]]  # its other ids: osm:, geonames:, wikidata:, iso:
+    names: NotRequired[list[str]]  # a few other names, English and Arabic first
+    population: NotRequired[int]
+    bbox: NotRequired[list[float]]  # west, south, east, north
+    osm_json: NotRequired[dict[str, Any]]  # Nominatim's record, where it came from there
+
+
+PIN_KM = 0.25
+STREET_KM = 30
+# How far apart two gazetteers may put the middle of one place.
+SAME_KM = {
+    "continent": 5000, "region": 2000, "country": 2000, "state": 400, "county": 60,
+    "city": 20, "district": 10, "neighborhood": 3, "street": 2, "poi": 1,
+}  # fmt: skip
+
+
+def distance_km(a: Toponym, b: Toponym) -> float:
+    lat_a, lat_b, lon = math.radians(a["lat"]), math.radians(b["lat"]), math.radians(a["lon"] - b["lon"])
+    haversine = math.sin((lat_a - lat_b) / 2) ** 2 + math.cos(lat_a) * math.cos(lat_b) * math.sin(lon / 2) ** 2
+    return 2 * 6371.0088 * math.asin(min(1.0, math.sqrt(haversine)))
+
+
+def source(toponym: Toponym) -> str:
+    return toponym["id"].partition(":")[0]
+
+
+def same_place(a: Toponym, b: Toponym) -> bool:
+    if {a["id"], *a.get("ids", ())} & {b["id"], *b.get("ids", ())}:
+        return True
+    if source(a) == source(b) == "pin":
+        return distance_km(a, b) <= PIN_KM
+    if a["level"] != b["level"] or not _name_keys(a) & _name_keys(b):
+        return False
+    if a["level"] == "street" and _town(a) and _town(a) == _town(b):
+        return distance_km(a, b) <= STREET_KM
+    return source(a) != source(b) and distance_km(a, b) <= SAME_KM[a["level"]]
+
+
+def representative(a: Toponym, b: Toponym) -> Toponym:
+    """Of two records of one place, the one that stands for it."""
+    return b if source(b) == "osm" and source(a) != "osm" else a
+
+
+def _name_keys(toponym: Toponym) -> set[str]:
+    return {name_key(name) for name in (toponym["name"], *toponym.get("names", ()))} - {""}
+
+
+def _town(toponym: Toponym) -> str:
+    return name_key(toponym["address"].get("city", ""))
