@@ -1,0 +1,10 @@
+import os
+import sys
+
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    # Not a default: the shell may hold the settings of another Django project.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
+    execute_from_command_line(["toponymist", *sys.argv[1:]])

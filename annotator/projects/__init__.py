@@ -1,0 +1,1 @@
+"""Projects, their types, events and members, and signing in."""

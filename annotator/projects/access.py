@@ -1,0 +1,48 @@
+"""The one way in to a project, for pages and API views alike."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from rest_framework.request import Request
+
+from annotator.projects.models import LogEntry, Member
+
+View = Callable[..., HttpResponseBase]
+
+
+def member_of(request: HttpRequest | Request, slug: str, *roles: str) -> Member:
+    """An outsider gets 404, so that a project's name does not leak; a member with none of the roles gets 403."""
+    members = Member.objects.select_related("project")
+    member = get_object_or_404(members, project__slug=slug, user=request.user.pk or 0, removed=False)
+    if roles and not member.has_role(*roles):
+        raise PermissionDenied(f"This needs the role {' or '.join(roles)}.")
+    return member
+
+
+def project_page(*roles: str) -> Callable[[View], View]:
+    """Turns `view(request, member, ...)` into a page under `<slug>`, whose templates get `member` and `project`."""
+
+    def decorate(view: View) -> View:
+        @login_required
+        @wraps(view)
+        def page(request: Any, slug: str, **kwargs: Any) -> HttpResponseBase:
+            request.member = member_of(request, slug, *roles)
+            return view(request, request.member, **kwargs)
+
+        return page
+
+    return decorate
+
+
+def page_context(request: HttpRequest) -> dict[str, Any]:
+    member = getattr(request, "member", None)
+    return {"member": member, "project": member.project} if member else {}
+
+
+def log(actor: Member, action: str) -> None:
+    LogEntry.objects.create(project=actor.project, actor=actor, action=action)

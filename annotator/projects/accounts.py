@@ -1,0 +1,75 @@
+"""Signing in, and a person's own account."""
+
+from datetime import timedelta
+from typing import Any, cast
+
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from annotator.projects.models import SignInAttempt, User
+from annotator.projects.tokens import new_token, use_sign_in_link
+
+ATTEMPTS, WINDOW = 10, timedelta(minutes=15)
+
+
+class SignInForm(AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        username = self.cleaned_data.get("username", "").lower()[:150]
+        SignInAttempt.objects.filter(at__lt=timezone.now() - WINDOW).delete()
+        # Stored before the password is tried, so that guesses sent all at once are counted too.
+        SignInAttempt.objects.create(username=username)
+        attempts = SignInAttempt.objects.filter(username=username)
+        if attempts.count() > ATTEMPTS:
+            raise ValidationError(_("Too many tries. Wait 15 minutes, or ask an admin for a sign-in link."))
+        cleaned = super().clean()
+        if self.get_user():
+            attempts.delete()
+        return cleaned
+
+
+@never_cache
+def use_link(request: HttpRequest, secret: str) -> HttpResponse:
+    # Chat and mail programs fetch a link to preview it. Only a browser that opens it may use it up.
+    opened = request.headers.get("Sec-Fetch-Mode") == "navigate" and "Sec-Purpose" not in request.headers
+    if request.method != "POST" and not opened:
+        return render(request, "projects/use_link.html")
+    if user := use_sign_in_link(secret):
+        login(request, user)
+        request.session["came_by_link"] = True
+    elif not request.user.is_authenticated:
+        return render(request, "projects/use_link.html", {"spent": True}, status=410)
+    else:
+        messages.warning(request, _("That link was used already or has expired. You are still signed in as before."))
+    return redirect("home")
+
+
+@never_cache
+@login_required
+def account(request: HttpRequest) -> HttpResponse:
+    user, action, token = cast(User, request.user), request.POST.get("action"), None
+    # A new link is how someone who forgot their password gets back in, so it must let them set another.
+    knows_password = user.has_usable_password() and not request.session.get("came_by_link")
+    form = (PasswordChangeForm if knows_password else SetPasswordForm)(
+        user, request.POST if action == "password" else None
+    )
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        request.session.pop("came_by_link", None)
+        messages.success(request, _("Your password is set."))
+        return redirect("account")
+    if action == "token":
+        token = new_token(user)
+    elif action == "revoke":
+        user.tokens.filter(hint__in=[hint for hint in request.POST.getlist("hint") if hint.isalnum()]).delete()
+        return redirect("account")
+    return render(
+        request, "projects/account.html", {"form": form, "token": token, "tokens": user.tokens.order_by("id")}
+    )

@@ -1,0 +1,44 @@
+"""Template helpers that every page has."""
+
+from django import template
+from django.conf import settings
+from django.urls import NoReverseMatch, reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from annotator.projects.countries import country_names
+
+register = template.Library()
+# Raw HTML stays text, and no picture is fetched from elsewhere.
+_markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(_markdown.render(text))
+
+
+@register.filter
+def countries(codes: list[str]) -> str:
+    return ", ".join(country_names().get(code, code) for code in codes)
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share in (None, "") else f"{share:.0%}"
+
+
+@register.simple_tag(takes_context=True)
+def nav_link(context: template.Context, name: str, text: str) -> str:
+    try:
+        url, here = reverse(name, args=[context["project"].slug]), context["request"].path
+    except NoReverseMatch:
+        return ""
+    current = here == url or (name != "project" and here.startswith(url))
+    return format_html('<a href="{}"{}>{}</a>', url, mark_safe(' aria-current="page"') if current else "", text)
+
+
+@register.simple_tag
+def tile_settings() -> dict[str, str]:
+    return {"url": settings.TILES_URL, "credit": settings.TILES_CREDIT}

@@ -1,0 +1,98 @@
+"""The built-in type sets, and reading an admin's own."""
+
+import json
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from annotator.projects.errors import in_words
+from annotator.projects.models import MentionType
+from modelserver.places import LEVELS
+
+KEYS = "1234567890qwerty"
+# Okabe and Ito's colours, then Paul Tol's: both were chosen for colour-blind readers.
+COLOURS = [
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288",
+    "#999933", "#44aa99", "#882255", "#117733", "#aa4499", "#777777",
+]  # fmt: skip
+
+BUILT_IN: dict[str, list[tuple[str, str, list[str], str]]] = {
+    "crisis": [
+        ("con", "Country", ["country"], "A country, by name or abbreviation: Nepal, USA, لبنان."),
+        ("sta", "State", ["state"], "A state, province or governorate: Kerala, TX, محافظة الجهراء."),
+        ("reg", "Region/continent", ["region", "continent"],
+         "A continent, or a named area with no government of its own: Africa, the Midwest, الخليج العربي."),
+        ("ctc", "City/town/county", ["city", "county", "district", "neighborhood"],
+         "A city, town, village or county, or a part of one: Kochi, Harris County, بيروت."),
+        ("lan", "Building/landmark", ["poi"],
+         "A named building, bridge, airport, park or the like: Hobby Airport, مرفأ بيروت."),
+        ("oth", "Other", ["street"], "Any other named place, such as a road or river: Route 40, وادي حنيفة."),
+    ],
+    "idrisi": [
+        ("CTRY", "Country", ["country"], "A country, by name or abbreviation: Nepal, USA, لبنان."),
+        ("STAT", "State", ["state"], "The largest division of a federal country: Kerala, TX, ولاية الخرطوم."),
+        ("PROV", "Province", ["state"], "A province or governorate: Sofala, محافظة الجهراء."),
+        ("CNTY", "County", ["county"], "A county or parish within a state: Harris County, قضاء صور."),
+        ("CITY", "City/town", ["city"], "A city, town or village: Kochi, Port Arthur, بيروت."),
+        ("DIST", "District", ["district", "county"], "An administrative district: Ernakulam district, الفروانية."),
+        ("NBHD", "Neighborhood", ["neighborhood"], "A quarter or suburb of a town: Meyerland, الأشرفية."),
+        ("ST", "Road/street", ["street"], "A named or numbered road: Main Street, I-10, طريق الملك فهد."),
+        ("ISL", "Island", ["region"], "An island or group of islands: Abaco, the Florida Keys, جزيرة فيلكا."),
+        ("CONT", "Continent", ["continent"], "A continent: Africa, آسيا."),
+        ("NPOI", "Natural Point-of-Interest", ["poi"],
+         "A named river, lake, mountain, beach or forest: Buzi River, البحر الميت."),
+        ("HPOI", "Human-made Point-of-Interest", ["poi"],
+         "A named building, bridge, port, camp or dam: Hobby Airport, مرفأ بيروت."),
+        ("OTHR", "Other locations", ["region"], "A named place that fits no other type: the Midwest, الشرق الأوسط."),
+    ],
+}  # fmt: skip
+
+
+def type_set(name_or_file: str) -> list[MentionType]:
+    if name_or_file in BUILT_IN:
+        fields = ("code", "name", "levels", "definition")
+        return make_types([dict(zip(fields, row, strict=True)) for row in BUILT_IN[name_or_file]])
+    if not Path(name_or_file).is_file():
+        raise ValidationError({"types": f"{name_or_file!r} is not {', '.join(BUILT_IN)} or a file."})
+    try:
+        return make_types(json.loads(Path(name_or_file).read_bytes()))
+    except ValueError as error:
+        raise ValidationError({"types": f"{name_or_file} is not JSON: {error}."}) from error
+
+
+def make_types(rows: Any) -> list[MentionType]:
+    """Check a list of `{"code", "name", ...}`, and give a key and colour to those that have none."""
+    if not rows or not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise ValidationError({"types": 'Give a list of types such as [{"code": "city", "name": "City"}].'})
+    free_keys = (key for key in KEYS if all(key != str(row.get("key")) for row in rows))
+    types = []
+    for number, (row, colour) in enumerate(zip(rows, cycle(COLOURS)), 1):
+        kind = MentionType(
+            code=row.get("code", ""),
+            name=row.get("name", ""),
+            definition=row.get("definition") or "",
+            key=row.get("key") or next(free_keys, ""),
+            colour=row.get("colour") or colour,
+            levels=row.get("levels") or [],
+        )
+        try:
+            if unknown := row.keys() - {"code", "name", "definition", "key", "colour", "levels"}:
+                raise ValidationError(f"{', '.join(sorted(unknown))}: a type has no such field.")
+            kind.clean_fields(exclude=["project"])
+            if not isinstance(kind.levels, list) or any(level not in LEVELS for level in kind.levels):
+                raise ValidationError({"levels": f"Give a list from {', '.join(LEVELS)}."})
+        except ValidationError as error:
+            raise ValidationError({"types": f"Type {number}, {in_words(error)}"}) from error
+        types.append(kind)
+    check_distinct(types)
+    return types
+
+
+def check_distinct(types: list[MentionType]) -> None:
+    # Import takes a type's code or its name, so neither may be another type's code or name.
+    words = [word for kind in types for word in {kind.code.casefold(), kind.name.casefold()}]
+    for values in (words, [kind.key for kind in types if kind.key]):
+        if repeated := sorted({value for value in values if values.count(value) > 1}):
+            raise ValidationError({"types": f"Two types share the code, name or key {', '.join(repeated)}."})

@@ -1,0 +1,61 @@
+// The map that templates/map.html makes: tiles where they can be had, over country outlines that always can.
+import { el } from "./dom.js";
+
+const OUTLINES = new URL("../vendor/world-atlas/countries-50m.json", import.meta.url);
+const tiles = JSON.parse(document.getElementById("tiles").textContent);
+
+/** Resolves to the Leaflet map. Use `.then`: django-leaflet makes the map only after modules have run. */
+export const mapReady = new Promise((resolve) => {
+  window.addEventListener("map:init", ({ detail: { map } }) => {
+    map.setView([20, 10], 2).setMinZoom(1).setMaxZoom(18);
+    if (tiles.url) {
+      // Django's default policy sends no Referer, and OpenStreetMap refuses requests without one.
+      const options = { referrerPolicy: "strict-origin", attribution: el("span", {}, tiles.credit).getHTML() };
+      L.tileLayer(tiles.url, options).once("tileerror", () => addOutlines(map)).addTo(map);
+    } else {
+      addOutlines(map);
+    }
+    resolve(map);
+  });
+});
+
+async function addOutlines(map) {
+  const world = await (await fetch(OUTLINES)).json();
+  map.createPane("outlines").style.zIndex = 150; // under any tiles that do arrive
+  const style = { color: "#9aa7b0", weight: 1, fillColor: "#f7f5ef", fillOpacity: 1 };
+  const options = { style, interactive: false, attribution: "Natural Earth", renderer: L.canvas({ pane: "outlines" }) };
+  const countries = topojson.feature(world, world.objects.countries).features.filter((c) => c.id !== "010");
+  const names = L.layerGroup();
+  for (const { geometry, properties } of countries) {
+    const polygons = geometry.type === "Polygon" ? [geometry.coordinates] : geometry.coordinates;
+    polygons.flat().forEach(unwrap);
+    const mainland = polygons.map(([ring]) => ring).reduce((a, b) => (a.length > b.length ? a : b));
+    const icon = L.divIcon({ className: "country-name", html: el("span", {}, properties.name), iconSize: [120, 16] });
+    const middle = L.latLngBounds(mainland.map(([lon, lat]) => [lat, lon])).getCenter();
+    L.marker(middle, { icon, interactive: false, keyboard: false, pane: "outlines", zIndexOffset: 1e5 }).addTo(names);
+  }
+  L.geoJSON(countries, options).addTo(map);
+  const showNames = () => (map.getZoom() >= 4 ? names.addTo(map) : names.remove());
+  map.on("zoomend", showNames);
+  showNames();
+  map.getContainer().dataset.outlines = "shown";
+}
+
+/** Russia and Fiji cross the antimeridian, where a flat map would draw a line around the world. */
+function unwrap(ring) {
+  const longitudes = ring.map(([lon]) => lon);
+  if (Math.max(...longitudes) - Math.min(...longitudes) > 300) {
+    for (const point of ring) if (point[0] < 0) point[0] += 360;
+  }
+}
+
+/** Leaflet's bounds for [west, south, east, north]. */
+export function boundsOf([west, south, east, north]) {
+  return L.latLngBounds([south, west], [north, east < west ? east + 360 : east]);
+}
+
+/** A round marker with a short label. Leaflet takes a string for HTML, so names go in as nodes. */
+export function dot(place, label, kind = "", size = 26) {
+  const icon = L.divIcon({ className: `map-dot ${kind}`, html: el("span", {}, label), iconSize: [size, size] });
+  return L.marker([place.lat, place.lon], { icon, keyboard: false }).bindTooltip(el("bdi", {}, place.name));
+}
