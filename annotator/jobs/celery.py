@@ -1,0 +1,30 @@
+from celery import Celery
+from django.conf import settings
+
+app = Celery("toponymist", broker=settings.BROKER_URL)
+app.conf.update(
+    task_ignore_result=True,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    # A web request must not wait for a broker that is down.
+    broker_transport_options={"max_retries": 0, "socket_connect_timeout": 2},
+)
+if settings.BROKER_URL.startswith("filesystem:"):
+    folder = settings.HOME / "broker"
+    (folder / "messages").mkdir(parents=True, exist_ok=True)
+    app.conf.broker_transport_options = {
+        "data_folder_in": str(folder / "messages"),
+        "data_folder_out": str(folder / "messages"),
+        "control_folder": str(folder / "control"),
+        "polling_interval": 0.1,
+    }
+
+
+@app.task(name="drain")
+def drain(queue: str) -> None:
+    from annotator.jobs.worker import run_queued  # which imports this module, to wake others
+
+    run_queued(queue)

@@ -1,0 +1,1 @@
+"""The installation as a whole: serving, the home pages and the demo."""

@@ -1,0 +1,42 @@
+import os
+import socket
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError, CommandParser
+from django.db import connection
+
+from annotator.jobs.worker import TOPONYMIST
+from annotator.projects import commands
+from annotator.projects.tokens import LAST_ADDRESS, site_url
+from annotator.site.first_run import set_up
+from annotator.site.supervisor import supervise
+
+
+class Command(commands.Command):
+    help = "Run the web server and a worker, until Ctrl-C."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on")
+        parser.add_argument("--web-workers", type=int, default=min(4, os.cpu_count() or 1), metavar="N")
+        parser.add_argument("--no-demo", action="store_true", help="do not make the demo project on the first run")
+        parser.add_argument("--no-worker", action="store_true", help="the web server alone")
+
+    def handle(self, host: str, port: int, **options: Any) -> None:
+        try:
+            # Bound here, so that a taken port is reported before any link is made, and restarts drop no request.
+            listener = socket.create_server((host, port), backlog=1024)
+        except (OSError, OverflowError) as error:
+            raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
+        LAST_ADDRESS.write_text(f"http://127.0.0.1:{listener.getsockname()[1]}")
+        links = {who: site_url() + path for who, path in set_up(demo=not options["no_demo"]).items()}
+        lines = [f"\nToponymist is at {site_url()} and keeps its data in {settings.HOME}. Ctrl-C stops it."]
+        lines += [f"\nSign in as {who} (the link works once):\n  {url}" for who, url in links.items()]
+        self.reply({"url": site_url(), "sign_in_urls": list(links.values())}, "\n".join(lines) + "\n")
+        self.stdout.flush()
+        connection.close()
+        web = [sys.executable, "-P", "-m", "gunicorn", "annotator.wsgi", "--config", "python:annotator.site.gunicorn"]
+        web += ["--bind", f"fd://{listener.fileno()}", "--workers", str(options["web_workers"])]
+        supervise([web] if options["no_worker"] else [web, [*TOPONYMIST, "worker"]], listener.fileno())

@@ -1,0 +1,55 @@
+from typing import cast
+
+from django.contrib.auth.decorators import login_required
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+
+from annotator.assignments.leases import waiting
+from annotator.assignments.models import PHASES, ROLE_FOR, Stage
+from annotator.jobs.models import Worker
+from annotator.projects.access import project_page
+from annotator.projects.models import Member, Role, User
+from annotator.projects.services import may_create_projects
+
+COUNT_UP_TO = 1000
+
+
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        return JsonResponse({"database": True, "worker": Worker.listening("default")})
+    except DatabaseError:
+        return JsonResponse({"database": False}, status=503)
+
+
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    """Someone with one project goes straight to it."""
+    memberships = cast(User, request.user).memberships.filter(removed=False).select_related("project")
+    return redirect("project", memberships[0].project.slug) if len(memberships) == 1 else projects(request)
+
+
+@login_required
+def projects(request: HttpRequest) -> HttpResponse:
+    user = cast(User, request.user)
+    memberships = user.memberships.filter(removed=False).select_related("project")
+    return render(request, "site/projects.html", {"memberships": memberships, "may_create": may_create_projects(user)})
+
+
+@project_page()
+def overview(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    queues = []
+    for stage in Stage:
+        count = waiting(member, stage, COUNT_UP_TO)
+        if count or member.has_role(ROLE_FOR[stage]):
+            queues.append({"stage": stage, "phase": PHASES.get(stage), "count": count, "more": count == COUNT_UP_TO})
+    context = {"queues": queues, "answers": member.assignments.votes().count()}
+    if member.has_role(Role.ADMIN):
+        annotators = [m for m in project.members.filter(removed=False) if m.has_role(Role.ANNOTATOR)]
+        context["setup"] = {
+            "events": project.events.exists(),
+            "posts": project.posts.exists(),
+            "members": len(annotators) >= project.annotators,
+        }
+    return render(request, "site/overview.html", context)
