@@ -1,0 +1,148 @@
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from annotator.posts.models import Mention, Post, Sample
+from annotator.projects.models import Event, Member, Project, Role
+
+
+class Stage(models.TextChoices):
+    LABEL = "label", _("Labelling")
+    REVIEW = "review", _("Review")
+    LINK1 = "link1", _("Linking, phase 1")
+    LINK2 = "link2", _("Linking, phase 2")
+    LINK3 = "link3", _("Linking, phase 3")
+
+
+PHASES: dict[str, int] = {Stage.LINK1: 1, Stage.LINK2: 2, Stage.LINK3: 3}
+BLIND_STAGES = (Stage.LABEL, Stage.LINK1)
+ROLE_FOR: dict[str, str] = {
+    Stage.LABEL: Role.ANNOTATOR,
+    Stage.REVIEW: Role.META,
+    Stage.LINK1: Role.ANNOTATOR,
+    Stage.LINK2: Role.META,
+    Stage.LINK3: Role.EXPERT,
+}
+NEXT_STAGE: dict[str, Stage] = {Stage.LABEL: Stage.REVIEW, Stage.LINK1: Stage.LINK2, Stage.LINK2: Stage.LINK3}
+EARLIER_STAGES: dict[str, list[Stage]] = {
+    Stage.REVIEW: [Stage.LABEL],
+    Stage.LINK2: [Stage.LINK1],
+    Stage.LINK3: [Stage.LINK1, Stage.LINK2],
+}
+
+
+class Reason(models.TextChoices):
+    """Why an item came to a stage, other than in the ordinary course."""
+
+    DISPUTED = "disputed", _("Most annotators marked a place, but not the same way.")
+    FLAGGED = "flagged", _("An annotator asked for a second look.")
+    DIFFERENT = "different", _("The annotators chose differently.")
+    UNSURE = "unsure", _("It was linked with low confidence.")
+    NOT_FOUND = "not_found", _("No place was found for it.")
+    CORRECTION = "correction", _("A correction to the mention was proposed.")
+    STRANDED = "stranded", _("Nobody was left who could take it at the stage before.")
+    REOPENED = "reopened", _("It was decided, and then reopened.")
+    PILOT = "pilot", _("It is part of the pilot round.")
+
+
+class TaskState(models.TextChoices):
+    NEW = "new"
+    STARTED = "started"  # someone has had it, and a slot is free
+    FULL = "full"  # every slot is leased or answered
+    DONE = "done"
+    SEALED = "sealed"  # over, and its answers can no longer be changed
+    WITHDRAWN = "withdrawn"
+
+
+OPEN = (TaskState.NEW, TaskState.STARTED, TaskState.FULL)
+
+
+class Task(models.Model):
+    """One item at one stage. The item is a mention, or the post itself where there is none."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tasks", db_index=False)
+    stage = models.CharField(max_length=10, choices=Stage)
+    post = models.ForeignKey(Post, models.CASCADE, related_name="tasks")
+    mention = models.ForeignKey(Mention, models.CASCADE, null=True, related_name="tasks")
+    # Copied from the post, so that the queue is read from this table alone.
+    event = models.ForeignKey(Event, models.RESTRICT, related_name="+", db_index=False)
+    lang = models.CharField(max_length=2)
+    sample = models.CharField(max_length=10, choices=Sample)
+
+    round = models.PositiveSmallIntegerField(default=1)  # rises when the item is sent round again from the start
+    reason = models.CharField(max_length=12, choices=Reason, blank=True)
+    slots = models.PositiveSmallIntegerField()
+    state = models.CharField(max_length=10, choices=TaskState, default=TaskState.NEW)
+    rank = models.FloatField()  # lowest first
+    closed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["post"], condition=Q(mention=None, state__in=OPEN), name="one_task_a_post"),
+            models.UniqueConstraint(
+                fields=["mention"], condition=Q(mention__isnull=False, state__in=OPEN), name="one_task_a_mention"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["project", "stage", "state", "sample", "rank"], name="task_queue"),
+            models.Index(
+                fields=["project", "stage", "state", "rank"], condition=Q(state="started"), name="task_started"
+            ),
+        ]
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in OPEN
+
+    @property
+    def unaided(self) -> bool:
+        """Control items get no help from a model, nor do items whose own answer it may have learned."""
+        return self.sample == Sample.CONTROL or self.round > 1 or self.reason == Reason.REOPENED
+
+    def on_same_item(self) -> models.QuerySet["Task"]:
+        return Task.objects.filter(post=self.post_id, mention=self.mention_id)
+
+
+class AssignmentQuerySet(models.QuerySet["Assignment"]):
+    def votes(self) -> "AssignmentQuerySet":
+        """The answers that count."""
+        return self.filter(state=Assignment.State.SUBMITTED, slot__isnull=False)
+
+
+class Assignment(models.Model):
+    """One person's lease on a slot of a task, and then their answer."""
+
+    class State(models.TextChoices):
+        LEASED = "leased"
+        SUBMITTED = "submitted"
+        SKIPPED = "skipped"
+        LAPSED = "lapsed"  # it expired and someone else took the slot, or its task ended
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="assignments", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="assignments", db_index=False)
+    slot = models.PositiveSmallIntegerField(null=True)
+    state = models.CharField(max_length=10, choices=State, default=State.LEASED)
+    leased_at = models.DateTimeField()
+    expires_at = models.DateTimeField()
+    # What the person had before them: `guidelines` (version), `suggestions` or `candidates`, and their `source`.
+    shown = models.JSONField(default=dict)
+    # {"spans", "flag"} for a post; for a mention, the fields of linking.phases.Judgement.
+    answer = models.JSONField(null=True)
+    earlier = models.JSONField(default=list)  # [{"at", "answer"}] that this answer replaced
+    submitted_at = models.DateTimeField(null=True)
+    seconds = models.FloatField(null=True)
+    skip_reason = models.CharField(max_length=500, blank=True)
+    # Set where one decision answered for many mentions: the id of the assignment on which it was made.
+    group = models.BigIntegerField(null=True)
+
+    objects = AssignmentQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["task", "slot"], name="one_person_a_slot"),
+            models.UniqueConstraint(fields=["task", "member"], name="one_slot_a_person"),
+        ]
+        indexes = [
+            models.Index(fields=["member", "state", "submitted_at"], name="assignment_own"),
+            models.Index(fields=["state", "expires_at"], condition=Q(state="leased"), name="assignment_leases"),
+        ]

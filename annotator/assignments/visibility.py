@@ -1,0 +1,29 @@
+"""Blindness: the one place that decides whose answers a person may see."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotator.assignments.models import BLIND_STAGES, EARLIER_STAGES, OPEN, Assignment, Task
+from annotator.projects.models import Member, Role
+
+
+def visible_answers(viewer: Member, *, deciding: Task | None = None, in_totals: bool = False) -> QuerySet[Assignment]:
+    """Everyone sees their own answers. A meta-annotator or admin also sees those on items that are not open.
+
+    Whoever was given a task of a later stage (`deciding`) sees the answers that led to it. Statistics over many
+    items (`in_totals`) may count open ones, except those that the viewer could still be given, or change their
+    answer on, as an annotator.
+    """
+    answers = Assignment.objects.votes()
+    if deciding:
+        led_here = deciding.on_same_item().filter(round=deciding.round, pk__lt=deciding.pk)
+        return answers.filter(task__in=led_here) if deciding.stage in EARLIER_STAGES else answers.none()
+    if not viewer.oversees:
+        return answers.filter(member=viewer)
+    answers = answers.filter(task__project=viewer.project)
+    same_item = Q(mention=OuterRef("task__mention")) | Q(mention=None)
+    still_open = Task.objects.filter(same_item, post=OuterRef("task__post"), state__in=OPEN)
+    if in_totals:
+        if not viewer.has_role(Role.ANNOTATOR):
+            return answers
+        still_open = still_open.filter(stage__in=BLIND_STAGES)
+    return answers.filter(Q(member=viewer) | ~Exists(still_open))

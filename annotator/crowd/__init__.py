@@ -1,0 +1,1 @@
+"""Crowd studies, check questions, and how reliable each person is."""

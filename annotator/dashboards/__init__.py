@@ -1,0 +1,1 @@
+"""Looking over a whole project, and changing it as it runs."""

@@ -1,0 +1,1 @@
+"""Finding toponyms: the offline gazetteer, loaded files, Nominatim and pins."""

@@ -1,0 +1,1 @@
+"""Marking place mentions, consensus and review."""

@@ -1,0 +1,1 @@
+"""What imported posts and labels become."""

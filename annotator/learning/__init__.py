@@ -1,0 +1,1 @@
+"""Models that learn from decided items and pre-annotate the rest."""

@@ -1,0 +1,1 @@
+"""Linking mentions to toponyms, in three phases."""

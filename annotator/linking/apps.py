@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class LinkingConfig(AppConfig):
+    name = "annotator.linking"
+
+    def ready(self) -> None:
+        from annotator.linking import imported, services  # noqa: F401  (they register receivers and deciders)

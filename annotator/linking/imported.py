@@ -1,0 +1,1 @@
+"""What imported links become."""

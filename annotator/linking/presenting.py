@@ -1,0 +1,65 @@
+"""Everything that the linking page shows of one assignment."""
+
+from typing import Any, cast
+
+from django.urls import reverse
+
+from annotator.assignments.models import PHASES, Assignment, Task
+from annotator.assignments.visibility import visible_answers
+from annotator.linking import context
+from annotator.linking.candidates import candidates_for
+from annotator.linking.judging import open_namesakes
+from annotator.linking.models import Link
+from annotator.posts.models import Mention
+from modelserver.places import distance_km
+
+
+def present(assignment: Assignment) -> dict[str, Any]:
+    task = assignment.task
+    post, mention = task.post, cast(Mention, task.mention)
+    post.project, mention.post = task.project, post
+    ranking = candidates_for(task, mention)
+    preselect = ranking.preselect and bool(ranking.toponyms)
+    assignment.shown |= {
+        "candidates": [toponym["id"] for toponym in ranking.toponyms],
+        "preselect": preselect,
+        "source": ranking.source,
+        "revision": post.revision,
+    }
+    votes = visible_answers(assignment.member, deciding=task).select_related("task").order_by("task", "slot")
+    judgements = [{**vote.answer, "phase": PHASES[vote.task.stage]} for vote in votes if vote.answer]
+    chosen = [j["toponym"] for j in judgements if j["phase"] == 1 and j["toponym"]]
+    return {
+        "phase": PHASES[task.stage],
+        "mention": mention.span._asdict(),
+        "candidates": ranking.toponyms,
+        "preselect": preselect,
+        "other_mentions": _other_mentions(task),
+        "same_name": [_in_context(other) for other in open_namesakes(assignment)],
+        "judgements": judgements,
+        "distance_km": round(distance_km(*chosen), 1) if len(chosen) == 2 else None,
+        "why": task.get_reason_display(),
+        "event": {name: getattr(post.event, name) for name in ("name", "countries", "bbox", "url")},
+        "reading": {
+            "links": [
+                {"text": link, "url": reverse("post_link", args=[assignment.pk, number])}
+                for number, link in enumerate(context.links(post.masked))
+            ],
+            "hashtags": context.hashtags(post),
+            "thread": context.thread(post).exists(),
+        },
+    }
+
+
+def _other_mentions(task: Task) -> list[dict[str, Any]]:
+    others = list(task.post.mentions.current().exclude(pk=task.mention_id or 0).order_by("start"))
+    # On a control post, a repeat of the name would give away its answer.
+    links = Link.objects.current().filter(mention__in=[] if task.unaided else others)
+    places = dict(links.values_list("mention", "toponym"))
+    return [{**other.span._asdict(), "toponym": places.get(other.pk)} for other in others]
+
+
+def _in_context(task: Task) -> dict[str, Any]:
+    text, (start, end, code) = task.post.masked, cast(Mention, task.mention).span
+    parts = {"before": text[:start], "text": text[start:end], "after": text[end:]}
+    return {"id": task.mention_id, "type": code, "lang": task.lang, **parts}

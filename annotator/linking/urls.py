@@ -1,0 +1,11 @@
+from django.urls import path
+
+from annotator.linking import api, views
+
+urlpatterns = [
+    path("p/<slug:slug>/link/", views.link, name="link"),
+    path("go/<int:pk>/<int:number>/", views.post_link, name="post_link"),
+    path("api/projects/<slug:slug>/linking/next/", api.next_to_link),
+    path("api/linking/<int:pk>/", api.submit_judgement),
+    path("api/linking/<int:pk>/related/", api.related_posts),
+]

@@ -1,0 +1,23 @@
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+
+from annotator.assignments.api import own_assignment
+from annotator.assignments.models import PHASES
+from annotator.linking.context import links
+from annotator.projects.access import project_page
+from annotator.projects.models import Member
+
+
+@project_page()
+def link(request: HttpRequest, member: Member) -> HttpResponse:
+    return render(request, "linking/link.html")
+
+
+@login_required
+def post_link(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    """The page has only the masked text of a link, which may no longer lead anywhere."""
+    urls = links(own_assignment(request, pk, list(PHASES)).task.post.text)
+    if number >= len(urls):
+        raise Http404
+    return HttpResponseRedirect(urls[number] if urls[number].lower().startswith("http") else f"https://{urls[number]}")

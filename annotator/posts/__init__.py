@@ -1,0 +1,1 @@
+"""Posts, their accepted mentions, and import."""

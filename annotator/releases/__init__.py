@@ -1,0 +1,1 @@
+"""Immutable, citable exports of a project."""

@@ -1,0 +1,85 @@
+"""A real installation in a folder of its own: commands, web server and worker, each a process."""
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+
+ROOT = Path(__file__).parents[1]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still waiting after {seconds} s"
+        time.sleep(0.1)
+    return result
+
+
+class Installation:
+    def __init__(self, home, **env):
+        self.home, self.port = Path(home), free_port()
+        self.home.mkdir(parents=True, exist_ok=True)
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.command = [sys.executable, str(ROOT / "manage.py")]
+        self.env = os.environ | {
+            "PYTHONPATH": str(ROOT),
+            "TOPONYMIST_HOME": str(home),
+            "TOPONYMIST_URL": self.url,
+            "TOPONYMIST_TILES": "off",
+            "TOPONYMIST_NOMINATIM": "",
+            "TOPONYMIST_FILES": "",
+            "DATABASE_URL": "",
+            "CELERY_BROKER_URL": "",
+            # No weights unless a test asks for them, so that no test downloads or trains by accident.
+            "HF_HOME": str(self.home / "no-weights"),
+            "HF_HUB_OFFLINE": "1",
+            **env,
+        }
+
+    def run(self, *args, check=True):
+        done = subprocess.run([*self.command, *map(str, args)], env=self.env, capture_output=True, text=True)
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def json(self, *args):
+        return json.loads(self.run(*args, "--json").stdout)
+
+    def client(self, token):
+        return httpx.Client(base_url=self.url, headers={"Authorization": f"Token {token}"}, timeout=60)
+
+    def healthy(self):
+        with contextlib.suppress(httpx.TransportError):
+            return httpx.get(f"{self.url}/healthz", timeout=90).status_code == 200
+
+    @property
+    def output(self):
+        return (self.home / "output.log").read_text()
+
+    @contextlib.contextmanager
+    def start(self, *args):
+        with (self.home / "output.log").open("a") as log:
+            process = subprocess.Popen([*self.command, *map(str, args)], env=self.env, stdout=log, stderr=log)
+        try:
+            yield process
+        finally:
+            process.terminate()
+            process.wait(30)
+
+    @contextlib.contextmanager
+    def serve(self, *options):
+        with self.start("serve", "--port", self.port, *options) as process:
+            wait_for(lambda: process.poll() is not None or self.healthy(), 300)
+            assert process.poll() is None, self.output
+            yield process
