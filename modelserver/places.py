@@ -3,7 +3,7 @@
 import math
 from typing import Any, NotRequired, TypedDict
 
-from modelserver.names import name_key
+from modelserver.names import name_key, stem
 
 LEVELS = ("continent", "region", "country", "state", "county", "city", "district", "neighborhood", "street", "poi")
 
@@ -47,11 +47,13 @@ def same_place(a: Toponym, b: Toponym) -> bool:
         return True
     if source(a) == source(b) == "pin":
         return distance_km(a, b) <= PIN_KM
-    if a["level"] != b["level"] or not _name_keys(a) & _name_keys(b):
+    if a["level"] != b["level"]:
         return False
     if a["level"] == "street" and _town(a) and _town(a) == _town(b):
-        return distance_km(a, b) <= STREET_KM
-    return source(a) != source(b) and distance_km(a, b) <= SAME_KM[a["level"]]
+        near = distance_km(a, b) <= STREET_KM
+    else:
+        near = source(a) != source(b) and distance_km(a, b) <= SAME_KM[a["level"]] and not _told_apart(a, b)
+    return near and bool(_stems(a) & _stems(b))
 
 
 def representative(a: Toponym, b: Toponym) -> Toponym:
@@ -59,8 +61,13 @@ def representative(a: Toponym, b: Toponym) -> Toponym:
     return b if source(b) == "osm" and source(a) != "osm" else a
 
 
-def _name_keys(toponym: Toponym) -> set[str]:
-    return {name_key(name) for name in (toponym["name"], *toponym.get("names", ()))} - {""}
+def _told_apart(a: Toponym, b: Toponym) -> bool:
+    """Neighbours can share a name across a border, as the two Congos and the two Limburgs do."""
+    return bool(a["country_code"] and b["country_code"]) and a["country_code"] != b["country_code"]
+
+
+def _stems(toponym: Toponym) -> set[str]:
+    return {stem(name_key(name)) for name in (toponym["name"], *toponym.get("names", ()))} - {""}
 
 
 def _town(toponym: Toponym) -> str:
