@@ -52,6 +52,12 @@ class StoredSerializer(serializers.Serializer):
     id = serializers.IntegerField()
 
 
+class OfferSerializer(StoredSerializer):
+    post = PostSerializer()
+    guidelines = serializers.IntegerField(help_text="Their current version.")
+    aided = serializers.BooleanField(help_text="False where no model may help, as on a control post.")
+
+
 def post_json(post: Post) -> dict[str, Any]:
     text = post.masked
     return {
@@ -90,8 +96,10 @@ def offer(
         assignment = leases.next_assignment(member, stages, int(ahead))
     except leases.NoWork as why:
         return Response(status=204, headers={REASON_HEADER: quote(str(why), safe=" ,.")})
-    before, assignment.shown = assignment.shown, {"guidelines": member.project.guidelines_version}
-    reply = {"id": assignment.pk, "post": post_json(assignment.task.post), **present(assignment)}
+    task, version = assignment.task, member.project.guidelines_version
+    before, assignment.shown = assignment.shown, {"guidelines": version}
+    reply = {"id": assignment.pk, "post": post_json(task.post), "guidelines": version, "aided": not task.unaided}
+    reply |= present(assignment)
     if assignment.shown != before:
         Assignment.objects.filter(pk=assignment.pk, answer__isnull=True).update(shown=assignment.shown)
     return Response(reply)

@@ -24,13 +24,11 @@ class AnnotationSerializer(api.AnswerSerializer):
     )
 
 
-class LabelingSerializer(api.StoredSerializer):
-    post = api.PostSerializer()
+class LabelingSerializer(api.OfferSerializer):
     suggestions = api.SpanSerializer(many=True)
 
 
-class ReviewSerializer(api.StoredSerializer):
-    post = api.PostSerializer()
+class ReviewSerializer(api.OfferSerializer):
     annotations = AnnotationSerializer(many=True)
     agreed = api.SpanSerializer(many=True, help_text="The spans with a majority, or a reopened post's mentions.")
     why = serializers.CharField()

@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from annotator.assignments.api import AnswerSerializer, PostSerializer, SpanSerializer, StoredSerializer
+from annotator.assignments.api import AnswerSerializer, OfferSerializer, SpanSerializer, StoredSerializer
 from annotator.gazetteer.serializers import ToponymSerializer
 from annotator.linking.judging import GROUP_LIMIT
 from annotator.linking.phases import CONTEXTS, HELPED
@@ -71,9 +71,8 @@ class EarlierJudgementSerializer(serializers.Serializer):
     correction = CorrectionSerializer(allow_null=True)
 
 
-class LinkingSerializer(StoredSerializer):
+class LinkingSerializer(OfferSerializer):
     phase = serializers.IntegerField()
-    post = PostSerializer()
     mention = SpanSerializer()
     candidates = ToponymSerializer(many=True)
     preselect = serializers.BooleanField(help_text="Whether the first candidate is suggested.")

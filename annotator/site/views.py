@@ -4,6 +4,7 @@ from django.contrib.auth.decorators import login_required
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
 
 from annotator.assignments.leases import waiting
 from annotator.assignments.models import PHASES, ROLE_FOR, Stage
@@ -13,6 +14,13 @@ from annotator.projects.models import Member, Role, User
 from annotator.projects.services import may_create_projects
 
 COUNT_UP_TO = 1000
+WORK = {
+    Stage.LABEL: _("Mark the place names in a post."),
+    Stage.REVIEW: _("Settle posts on which annotators differ."),
+    Stage.LINK1: _("Find each mention on the map."),
+    Stage.LINK2: _("Settle mentions on which annotators differ."),
+    Stage.LINK3: _("Decide the mentions that nobody could place."),
+}
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -40,11 +48,11 @@ def projects(request: HttpRequest) -> HttpResponse:
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     queues = []
-    for stage in Stage:
+    for stage, what in WORK.items():
         count = waiting(member, stage, COUNT_UP_TO)
         if count or member.has_role(ROLE_FOR[stage]):
-            queues.append({"stage": stage, "phase": PHASES.get(stage), "count": count, "more": count == COUNT_UP_TO})
-    context = {"queues": queues, "answers": member.assignments.votes().count()}
+            queues.append({"stage": stage, "what": what, "phase": PHASES.get(stage), "count": count})
+    context = {"queues": queues, "most": COUNT_UP_TO, "answers": member.assignments.votes().count()}
     if member.has_role(Role.ADMIN):
         annotators = [m for m in project.members.filter(removed=False) if m.has_role(Role.ANNOTATOR)]
         context["setup"] = {

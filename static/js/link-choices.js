@@ -1,0 +1,111 @@
+// The numbered places to choose from, in the list and on the map.
+import { byId, el } from "./dom.js";
+import { boundsOf, dot, mapReady } from "./map.js";
+
+export const levels = JSON.parse(byId("levels").textContent);
+// Half the width, in degrees, at which to show a place whose extent is unknown.
+const REACH = { continent: 35, region: 12, country: 6, state: 3, county: 1, city: 0.6 };
+
+/** From the finest part to the country, without the place's own name. */
+export function addressOf({ address, level }) {
+  const parts = Object.keys(levels).slice(2).reverse();
+  return [...new Set(parts.filter((part) => part !== level && address[part]).map((part) => address[part]))].join(", ");
+}
+
+export class Choices {
+  constructor(onChoose) {
+    this.onChoose = onChoose;
+    const digits = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((digit) => [digit, () => this.pick(this.toponyms[digit - 1])]);
+    this.keys = {
+      ...Object.fromEntries(digits),
+      0: () => this.pick(null),
+      ArrowDown: () => this.step(1),
+      ArrowUp: () => this.step(-1),
+    };
+  }
+
+  /** `chosen` is a toponym, null for "none of these", or undefined while the person has not said. */
+  load(item, chosen) {
+    this.item = item;
+    this.judged = item.judgements.flatMap(({ toponym }) => toponym ?? []);
+    // Whoever settles a dispute starts from no choice.
+    if (chosen === undefined && item.preselect && !item.judgements.length) [chosen] = item.candidates;
+    const offered = [...this.judged, ...item.candidates];
+    this.list(chosen && !offered.some(({ id }) => id === chosen.id) ? [chosen, ...offered] : offered, chosen);
+  }
+
+  list(toponyms, chosen) {
+    this.toponyms = toponyms.filter(({ id }, index) => toponyms.findIndex((other) => other.id === id) === index).slice(0, 9);
+    this.chosen = chosen && this.toponyms.find(({ id }) => id === chosen.id);
+    this.draw();
+  }
+
+  pick(toponym) {
+    if (toponym === undefined) return;
+    this.chosen = toponym;
+    this.draw();
+    this.onChoose();
+  }
+
+  step(by) {
+    const all = [...this.toponyms, null];
+    this.pick(all[Math.max(0, all.indexOf(this.chosen) + by)]);
+  }
+
+  draw() {
+    byId("candidates").replaceChildren(...this.toponyms.map((toponym, index) => this.row(toponym, index + 1)));
+    byId("none").setAttribute("aria-pressed", this.chosen === null);
+    byId("candidates").querySelector("[aria-pressed=true]")?.scrollIntoView({ block: "nearest" });
+    mapReady.then((map) => this.drawMap(map));
+  }
+
+  row(toponym, number) {
+    const arabic = (name) => /\p{Script=Arabic}/u.test(name);
+    const inScript = [toponym.name, ...(toponym.names ?? [])].find((name) => arabic(name) === (this.item.post.lang === "ar"));
+    const people = toponym.population > 0 && interpolate(gettext("%s people"), [toponym.population.toLocaleString("en")]);
+    const chosenBy = this.item.judgements.flatMap((judgement, index) =>
+      judgement.toponym?.id === toponym.id ? el("span", { class: "badge warning" }, letter(index)) : [],
+    );
+    const names = [...new Set([inScript ?? toponym.name, toponym.name])].map((name, index) => el("bdi", { class: index ? "muted" : "name" }, name));
+    return el(
+      "button",
+      { type: "button", class: "candidate", "data-key": number, "aria-pressed": String(toponym === this.chosen) },
+      el("kbd", {}, number),
+      el("span", {}, el("span", { class: "row" }, names, chosenBy), el("bdi", { class: "muted small" }, addressOf(toponym))),
+      el("span", { class: "kind muted small" }, el("span", {}, levels[toponym.level]), people && el("span", {}, people)),
+    );
+  }
+
+  drawMap(map) {
+    const { chosen, item, toponyms } = this;
+    const layers = item.other_mentions.flatMap(({ toponym }) => (toponym ? dot(toponym, "", "other", 14) : []));
+    const outline = (box, style) => layers.push(L.rectangle(boundsOf(box), { weight: 2, interactive: false, ...style }));
+    if (item.event.bbox) outline(item.event.bbox, { color: "#a34700", dashArray: "6 6", fill: false });
+    if (chosen?.bbox) outline(chosen.bbox, { color: "#0b5d7a", fillOpacity: 0.08 });
+    toponyms.forEach((toponym, index) => {
+      const kind = toponym === chosen ? "chosen" : this.judged.some(({ id }) => id === toponym.id) ? "judged" : "";
+      const marker = dot(toponym, index + 1, kind).setZIndexOffset(toponym === chosen ? 2000 : 1000 - 100 * index);
+      layers.push(marker.on("click", () => this.pick(toponym)));
+    });
+    if (this.judged.length > 1) {
+      layers.push(L.polyline(this.judged.map(({ lat, lon }) => [lat, lon]), { color: "#a34700", weight: 2, interactive: false }));
+    }
+    this.layer?.remove();
+    this.layer = L.layerGroup(layers).addTo(map);
+
+    const framed = (chosen ? [chosen] : this.judged.length ? this.judged : toponyms).map(extentOf);
+    if (!framed.length && item.event.bbox) framed.push(boundsOf(item.event.bbox));
+    map.closePopup().invalidateSize();
+    // Outlines alone show nothing at street scale, so without tiles the map stays far enough out to give bearings.
+    const maxZoom = map.getContainer().dataset.outlines ? 7 : 16;
+    if (framed.length) map.fitBounds(framed.reduce((a, b) => a.extend(b)), { animate: false, padding: [30, 30], maxZoom });
+  }
+}
+
+export const letter = (index) => String.fromCharCode(65 + index);
+
+function extentOf({ lat, lon, level, bbox }) {
+  const reach = REACH[level] ?? 0.02;
+  const aroundTheWorld = bbox && bbox[2] - bbox[0] > 300;
+  return boundsOf(bbox && !aroundTheWorld ? bbox : [lon - reach, lat - reach / 2, lon + reach, lat + reach / 2]);
+}
