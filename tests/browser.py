@@ -5,6 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import sync_playwright
 
 AXE = Path(__file__).parents[1] / "node_modules" / "axe-core" / "axe.min.js"
@@ -21,7 +22,28 @@ def chromium():
 
 def serious_faults(page):
     """What axe finds seriously wrong with the page's accessibility."""
+    if not AXE.exists():
+        pytest.skip("axe is not installed: run npm ci")
     page.evaluate(AXE.read_text())
     found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
     serious = [fault for fault in found if fault["impact"] in ("serious", "critical")]
     return [(fault["id"], node["html"][:200]) for fault in serious for node in fault["nodes"]]
+
+
+def word(page, text, within=".editor"):
+    """A token of the post, by its exact text."""
+    return page.locator(f"{within} [data-token]").get_by_text(text, exact=True).first
+
+
+def drag(page, first, last, within=".editor"):
+    word(page, first, within).hover()
+    page.mouse.down()
+    word(page, last, within).hover()
+    page.mouse.up()
+
+
+def submit(page):
+    """Press Enter, and wait until the server has the answer."""
+    saved = page.locator("#bench").get_attribute("data-saved")
+    page.keyboard.press("Enter")
+    page.wait_for_selector(f'#bench[data-saved="{int(saved) + 1}"]:not([data-state="waiting"])')

@@ -9,6 +9,8 @@ from pathlib import Path
 _home = tempfile.mkdtemp(prefix="toponymist-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 os.environ |= {"TOPONYMIST_HOME": _home, "TOPONYMIST_TILES": "off", "TOPONYMIST_NOMINATIM": ""}
+# No test may download weights; one that wants a model sets these to a folder.
+os.environ |= {"TOPONYMIST_MODEL_EN": "off", "TOPONYMIST_MODEL_AR": "off"}
 # Kept between runs, so that the offline gazetteer is built once.
 os.environ.setdefault("TOPONYMIST_CACHE", str(Path(__file__).parents[1] / ".venv" / "test-cache"))
 # Never the developer's own database or broker.

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.management import CommandError, CommandParser
 from django.db import connection
 
+from annotator.gazetteer.offline import offline_index
 from annotator.jobs.worker import TOPONYMIST
 from annotator.projects import commands
 from annotator.projects.tokens import LAST_ADDRESS, site_url
@@ -31,6 +32,7 @@ class Command(commands.Command):
         except (OSError, OverflowError) as error:
             raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
         LAST_ADDRESS.write_text(f"http://127.0.0.1:{listener.getsockname()[1]}")
+        offline_index()
         links = {who: site_url() + path for who, path in set_up(demo=not options["no_demo"]).items()}
         lines = [f"\nToponymist is at {site_url()} and keeps its data in {settings.HOME}. Ctrl-C stops it."]
         lines += [f"\nSign in as {who} (the link works once):\n  {url}" for who, url in links.items()]
