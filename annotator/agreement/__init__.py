@@ -1,1 +1,1 @@
-"""How well people agree."""
+"""How far annotators agree, in labelling and in phase 1 of linking. Its page is in `dashboards`."""
