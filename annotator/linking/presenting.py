@@ -11,7 +11,7 @@ from annotator.linking.candidates import candidates_for
 from annotator.linking.judging import open_namesakes
 from annotator.linking.models import Link
 from annotator.posts.models import Mention
-from modelserver.places import distance_km
+from modelserver.places import Toponym, distance_km
 
 
 def present(assignment: Assignment) -> dict[str, Any]:
@@ -27,12 +27,16 @@ def present(assignment: Assignment) -> dict[str, Any]:
         "revision": post.revision,
     }
     votes = visible_answers(assignment.member, deciding=task).select_related("task").order_by("task", "slot")
-    judgements = [{**vote.answer, "phase": PHASES[vote.task.stage]} for vote in votes if vote.answer]
+    judgements = [
+        {**vote.answer, "toponym": _brief(vote.answer["toponym"]), "phase": PHASES[vote.task.stage]}
+        for vote in votes
+        if vote.answer
+    ]
     chosen = [j["toponym"] for j in judgements if j["phase"] == 1 and j["toponym"]]
     return {
         "phase": PHASES[task.stage],
         "mention": mention.span._asdict(),
-        "candidates": ranking.toponyms,
+        "candidates": [_brief(toponym) for toponym in ranking.toponyms],
         "preselect": preselect,
         "other_mentions": _other_mentions(task),
         "same_name": [_in_context(other) for other in open_namesakes(assignment)],
@@ -56,10 +60,14 @@ def _other_mentions(task: Task) -> list[dict[str, Any]]:
     # On a control post, a repeat of the name would give away its answer.
     links = Link.objects.current().filter(mention__in=[] if task.unaided else others)
     places = dict(links.values_list("mention", "toponym"))
-    return [{**other.span._asdict(), "toponym": places.get(other.pk)} for other in others]
+    return [{**other.span._asdict(), "toponym": _brief(places.get(other.pk))} for other in others]
 
 
 def _in_context(task: Task) -> dict[str, Any]:
     text, (start, end, code) = task.post.masked, cast(Mention, task.mention).span
     parts = {"before": text[:start], "text": text[start:end], "after": text[end:]}
     return {"id": task.mention_id, "type": code, "lang": task.lang, **parts}
+
+
+def _brief(toponym: Toponym | None) -> dict[str, Any] | None:
+    return {name: value for name, value in toponym.items() if name != "osm_json"} if toponym else None

@@ -12,7 +12,9 @@ function nameOf({ key, code, shiftKey }) {
 
 /** Binds actions within the page, or within one dialog while it is open. */
 export function bindKeys(root, actions, enabled = () => true) {
-  const inScope = () => (document.querySelector("dialog[open]") ?? document.body) === root;
+  // The event that closes a dialog is still the dialog's, and must not act on the page behind it too.
+  const inScope = (event) =>
+    !event.defaultPrevented && (event.target.closest("dialog") ?? document.querySelector("dialog[open]") ?? document.body) === root;
 
   document.addEventListener("keydown", (event) => {
     const name = nameOf(event);
@@ -25,7 +27,7 @@ export function bindKeys(root, actions, enabled = () => true) {
       (name === "Escape" && root !== document.body);
     // AltGr, which some layouts need for brackets, arrives as Ctrl and Alt together.
     const shortcut = (event.metaKey || event.ctrlKey !== event.altKey) && !/^[z[\]{}]$/.test(name);
-    if (!inScope() || typing || itsOwn || shortcut || !Object.hasOwn(actions, name) || !enabled(name)) return;
+    if (!inScope(event) || typing || itsOwn || shortcut || !Object.hasOwn(actions, name) || !enabled(name)) return;
     event.preventDefault();
     // A held key may move the cursor, but must not answer item after item.
     if (!event.repeat || /^(Arrow|[[\]{}])/.test(name)) actions[name](event);
@@ -33,7 +35,7 @@ export function bindKeys(root, actions, enabled = () => true) {
 
   root.addEventListener("click", (event) => {
     const name = event.target.closest("[data-key]")?.dataset.key;
-    if (name && inScope() && enabled(name)) actions[name]?.(event);
+    if (name && inScope(event) && enabled(name)) actions[name]?.(event);
   });
   // A clicked control must not keep the focus, or Enter would press it again instead of submitting.
   root.addEventListener("mousedown", (event) => {
