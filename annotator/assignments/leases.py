@@ -64,7 +64,7 @@ def next_assignment(member: Member, stages: Sequence[str], ahead: int = 0) -> As
 def lock(task: Task, project: Project) -> None:
     """Take the post's lock, and read afresh what others may have changed meanwhile."""
     post = lock_posts([task.post_id]).select_related("event").get()
-    task.state = Task.objects.values_list("state", flat=True).get(pk=task.pk)
+    task.state, task.slots = Task.objects.values_list("state", "slots").get(pk=task.pk)
     task.post, task.project = post, project
 
 

@@ -2,22 +2,26 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotator.assignments.models import BLIND_STAGES, EARLIER_STAGES, OPEN, Assignment, Task
+from annotator.assignments.models import BLIND_STAGES, EARLIER_STAGES, OPEN, Assignment, Reason, Task
 from annotator.projects.models import Member, Role
 
 
-def visible_answers(viewer: Member, *, deciding: Task | None = None, in_totals: bool = False) -> QuerySet[Assignment]:
+def visible_answers(
+    viewer: Member, *, deciding: Task | None = None, in_totals: bool = False, in_pilot: bool = False
+) -> QuerySet[Assignment]:
     """Everyone sees their own answers. A meta-annotator or admin also sees those on items that are not open.
 
-    Whoever was given a task of a later stage (`deciding`) sees the answers that led to it. Statistics over many
-    items (`in_totals`) may count open ones, except those that the viewer could still be given, or change their
-    answer on, as an annotator.
+    Whoever was given a task of a later stage (`deciding`) sees the answers that led to it, and every member may
+    compare those of a finished pilot post (`in_pilot`). Statistics over many items (`in_totals`) may count open ones,
+    except those that the viewer could still be given, or change their answer on, as an annotator.
     """
     answers = Assignment.objects.votes()
     if deciding:
         led_here = deciding.on_same_item().filter(round=deciding.round, pk__lt=deciding.pk)
         return answers.filter(task__in=led_here) if deciding.stage in EARLIER_STAGES else answers.none()
-    if not viewer.oversees:
+    if in_pilot:
+        answers = answers.filter(task__reason=Reason.PILOT)
+    elif not viewer.oversees:
         return answers.filter(member=viewer)
     answers = answers.filter(task__project=viewer.project)
     same_item = Q(mention=OuterRef("task__mention")) | Q(mention=None)

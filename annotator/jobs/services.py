@@ -13,7 +13,7 @@ from annotator.projects.models import Member, Project
 logger = logging.getLogger(__name__)
 
 # A worker runs one job of each queue at a time, so that hours of training hold up no import or prediction.
-QUEUES = ("default", "predict", "train", "experiment")
+QUEUES = ("default", "predict", "train", "experiment", "figures")
 Work = Callable[[Job], dict[str, Any]]
 
 
