@@ -1,0 +1,68 @@
+"""What a release says about itself: the facts in its manifest, and the data card that is made from them."""
+
+import re
+
+from django.db.models import Max
+from django.template.loader import render_to_string
+
+from annotator.projects.models import Project
+from annotator.releases import wording
+from annotator.releases.models import IDS_ONLY
+from annotator.releases.options import SPLITS, Options
+from annotator.releases.records import Json
+from annotator.releases.scrubbing import Scrubber
+from modelserver.privacy import mask
+
+FORMAT_VERSION = 1
+
+
+def describe(project: Project, version: str, options: Options, counts: Json, scrubber: Scrubber) -> Json:
+    """Nothing here comes from the clock or from a row's number, so the same data gives the same bytes."""
+    guidelines = project.guidelines.filter(version=project.guidelines_version).first()
+    last_decided = project.posts.filter(decided_at__isnull=False).aggregate(at=Max("decided_at"))["at"]
+    events = [{"name": mask(event.name), "countries": event.countries} for event in project.events.all()]
+    named = {"dev": options.dev_events, "test": options.test_events}
+    chosen = {f"{split}_events": [mask(name) for name in names] for split, names in named.items()}
+    return {
+        "format_version": FORMAT_VERSION,
+        "project": project.slug,
+        "name": mask(project.name),
+        "version": version,
+        "year": (last_decided or project.created_at).year,
+        "authors": mask(options.authors),
+        "licence": mask(options.licence),
+        "notes": scrubber.typed(options.notes),
+        "split": {"scheme": options.split, **(chosen if any(chosen.values()) else {"shares": options.shares})},
+        "raw_annotations": options.annotations,
+        "protocol": {
+            "annotators": project.annotators,
+            "disputes": project.disputes,
+            "control_share": project.control_share,
+            "small_team": project.small_team,
+            "guidelines_version": project.guidelines_version,
+            "guidelines": scrubber.typed(guidelines.text if guidelines else ""),
+        },
+        "types": [
+            {"code": kind.code, "name": kind.name, "definition": scrubber.typed(kind.definition)}
+            for kind in project.types_by_code.values()
+        ],
+        "events": sorted((e for e in events if e["name"] in counts["posts_by"]["event"]), key=str),
+        **counts,
+        "agreement": _agreement(project),
+    }
+
+
+def _agreement(project: Project) -> Json:
+    return {"labeling": {}, "linking": {}}
+
+
+def data_card(about: Json, edition: str) -> str:
+    context = {
+        **about,
+        **wording.sections(about),
+        "ids_only": edition == IDS_ONLY,
+        # Hugging Face refuses to load a split that has no rows.
+        "filled_splits": [split for split in SPLITS if about["posts"][split]],
+        "hub_licence": about["licence"].lower() if re.fullmatch(r"[A-Za-z][\w.-]*", about["licence"]) else "other",
+    }
+    return re.sub(r"\n{3,}", "\n\n", render_to_string("releases/card.md", context)).strip() + "\n"

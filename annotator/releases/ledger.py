@@ -1,0 +1,65 @@
+"""A few bytes for each post of a release, kept beside its files and never handed out.
+
+Later releases read from it which split a text had and what has changed; deletion asks it whether a post is held.
+"""
+
+from collections.abc import Iterable
+from hashlib import blake2b
+from typing import Any
+
+import numpy as np
+from django.core.files.storage import default_storage
+from numpy.typing import NDArray
+
+from annotator.releases.models import Release
+from annotator.releases.splits import NONE, Numbers
+
+ENTRY = np.dtype([("id", "<i8"), ("copy_key", "<i8"), ("split", "i1"), ("mentions", "<i8"), ("links", "<i8")])
+Ledger = NDArray[Any]
+
+
+def digest(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def ledger_of(release: Release) -> Ledger:
+    with default_storage.open(release.ledger_path) as file:
+        return np.frombuffer(file.read(), ENTRY)
+
+
+def holds_any(release: Release, external_ids: Iterable[str]) -> bool:
+    return bool(np.isin(ledger_of(release)["id"], [digest(each) for each in external_ids]).any())
+
+
+def earlier_splits(copy_keys: Numbers, releases: Iterable[Release]) -> Numbers:
+    splits = np.full(len(copy_keys), NONE, np.int8)
+    for ledger in map(ledger_of, releases):
+        found, entries = _look_up(ledger, "copy_key", copy_keys)
+        splits[found] = entries["split"]
+    return splits
+
+
+def changes_since(release: Release, ledger: Ledger) -> dict[str, Any]:
+    """Counts of posts. One whose mentions changed is not also counted for its links."""
+    before = ledger_of(release)
+    found, old = _look_up(before, "id", ledger["id"])
+    new = ledger[found]
+    relabelled = old["mentions"] != new["mentions"]
+    return {
+        "since": release.version,
+        "added": len(ledger) - len(new),
+        "removed": len(before) - len(new),
+        "mentions_changed": int(relabelled.sum()),
+        "links_changed": int((~relabelled & (old["links"] != new["links"])).sum()),
+        "moved": int((old["split"] != new["split"]).sum()),
+    }
+
+
+def _look_up(ledger: Ledger, column: str, values: Numbers) -> tuple[NDArray[np.bool_], Ledger]:
+    """Which of the values the column has, and an entry for each of those."""
+    order = np.argsort(ledger[column])
+    ordered = ledger[column][order]
+    at = np.searchsorted(ordered, values)
+    found = at < len(ordered)
+    found[found] = ordered[at[found]] == values[found]
+    return found, ledger[order[at[found]]]

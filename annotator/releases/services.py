@@ -1,0 +1,50 @@
+from collections.abc import Collection
+from typing import Any
+
+from django.db import transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
+
+from annotator.jobs.models import Job
+from annotator.jobs.services import start
+from annotator.posts.signals import releases_holding
+from annotator.projects.access import log
+from annotator.projects.errors import Conflict
+from annotator.projects.models import Member, Project
+from annotator.releases.files import remove_unlisted
+from annotator.releases.models import Release
+from annotator.releases.options import check_request
+
+
+def already_released(project: Project, version: str, given: dict[str, Any]) -> Release | None:
+    """Checks the request. `given` holds only the options that were asked for, which a stored release must have."""
+    release = project.releases.filter(version=version).first()
+    if release is None:
+        check_request(project, version, given)
+    elif other := [name for name, value in given.items() if release.options[name] != value]:
+        raise Conflict(
+            f"Version {version} was already released with other options ({', '.join(other)}), "
+            "and a version is never changed. Give a new version."
+        )
+    return release
+
+
+def request_release(member: Member, version: str, given: dict[str, Any]) -> Release | Job:
+    """The stored release of that version, or else the job that will make it."""
+    if release := already_released(member.project, version, given):
+        return release
+    log(member, f"Asked for release {version}")
+    return start("release", member.project, {"version": version, "options": given}, by=member)
+
+
+@receiver(releases_holding)
+def _versions_holding(project: Project, external_ids: Collection[str], **_: Any) -> list[str]:
+    from annotator.releases.ledger import holds_any  # numpy would slow every start-up
+
+    return [release.version for release in project.releases.order_by("id") if holds_any(release, external_ids)]
+
+
+@receiver(post_delete, sender=Project)
+def _remove_files(instance: Project, **_: Any) -> None:
+    project_id = instance.pk
+    transaction.on_commit(lambda: remove_unlisted(project_id))

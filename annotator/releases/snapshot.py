@@ -1,0 +1,35 @@
+"""Reading the database as it was at one moment, while people go on writing to it."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+
+from django.db import DEFAULT_DB_ALIAS, connections
+
+from annotator.jobs.models import Job
+
+Report = Callable[[int, int, str], None]
+
+
+@contextlib.contextmanager
+def snapshot(job: Job) -> Iterator[Report]:
+    """Every query inside sees the same state. Progress, which is a write, goes through the function given."""
+    writer = connections[DEFAULT_DB_ALIAS]
+    if writer.in_atomic_block:  # Another connection could not see what this transaction has written.
+        yield job.report
+        return
+    reader = connections.create_connection(DEFAULT_DB_ALIAS)
+
+    def report(done: int, total: int, message: str) -> None:
+        connections[DEFAULT_DB_ALIAS] = writer
+        job.report(done, total, message)
+        connections[DEFAULT_DB_ALIAS] = reader
+
+    try:
+        # Not `transaction.atomic`, which takes SQLite's write lock, and in PostgreSQL sees each later commit.
+        with reader.cursor() as cursor:
+            cursor.execute("BEGIN" if reader.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        connections[DEFAULT_DB_ALIAS] = reader
+        yield report
+    finally:
+        connections[DEFAULT_DB_ALIAS] = writer
+        reader.close()

@@ -1,0 +1,17 @@
+from typing import Any
+
+from annotator.jobs.models import Job
+from annotator.jobs.services import handler
+from annotator.releases.options import Options
+from annotator.releases.services import already_released
+
+
+@handler("release")
+def release(job: Job) -> dict[str, Any]:
+    from annotator.releases.writing import write_release  # numpy would slow every start-up
+
+    version, given = job.args["version"], job.args.get("options", {})
+    stored = already_released(job.project, version, given)
+    if not stored:
+        write_release(job, version, Options(**given))
+    return {"version": version, "created": not stored}

@@ -1,0 +1,108 @@
+"""A release's counts in words, for the page, the command and the data card alike."""
+
+import re
+from typing import Any, NamedTuple
+
+from annotator.releases.options import SPLITS
+
+_LEFT_OUT = {
+    "being_labelled": "posts that are still to be labelled",
+    "in_review": "posts that wait for review",
+    "not_queued": "posts that were put before nobody, such as copies",
+    "undated": "decided posts with no date to split by",
+    "copied_across_events": "decided posts whose text is also in an event of another split",
+}
+_CHANGES = {
+    "added": "posts added",
+    "removed": "posts removed or reopened",
+    "mentions_changed": "posts whose mentions changed",
+    "links_changed": "other posts whose links changed",
+    "moved": "posts that moved to another split",
+}
+_PROVENANCE = {
+    "suggestions_shown": "Labelled with suggestions shown",
+    "imported": "Labelled elsewhere and imported",
+    "simulated": "Answered by a simulated annotator",
+}
+_AGREEMENT = [
+    ("labeling", "cohen_kappa", "Labelling: Cohen’s kappa over BIO tags", "posts"),
+    ("labeling", "pairwise_f1", "Labelling: pairwise F1 over typed spans", "posts"),
+    ("linking", "cohen_kappa", "Linking: Cohen’s kappa on resolvable or not", "mentions"),
+    ("linking", "toponym_agreement", "Linking: share with the same place", "mentions"),
+]
+
+
+class Table(NamedTuple):
+    title: str
+    rows: list[tuple[str, list[int]]]  # a name, and its count in each split and in all
+
+
+def sections(about: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "tables": _tables(about),
+        "left_out": left_out(about),
+        "origins": _provenance(about),
+        "figures": _agreement(about),
+        "citation": _citation(about),
+    }
+
+
+def left_out(about: dict[str, Any]) -> list[tuple[str, int]]:
+    return [(words, count) for why, words in _LEFT_OUT.items() if (count := about["left_out"].get(why))]
+
+
+def changes(counts: dict[str, Any]) -> list[tuple[str, int]]:
+    return [(words, counts[what]) for what, words in _CHANGES.items()]
+
+
+def _tables(about: dict[str, Any]) -> list[Table]:
+    groups = {
+        "In all": {"Mentions": about["mentions"], "Posts": about["posts"]},
+        "Posts by event": about["posts_by"]["event"],
+        "Posts by sample": about["posts_by"]["sample"],
+        "Mentions by event": about["mentions_by"]["event"],
+        "Mentions by type": about["mentions_by"]["type"],
+        "Mentions by status": about["mentions_by"]["status"],
+    }
+    return [
+        Table(title, [(name, [counts[split] for split in (*SPLITS, "total")]) for name, counts in sorted(rows.items())])
+        for title, rows in groups.items()
+        if rows
+    ]
+
+
+def _provenance(about: dict[str, Any]) -> list[tuple[str, list[str]]]:
+    """For each way in which labels came about, its part of the posts and of the mentions."""
+
+    def part(count: int, total: int) -> str:
+        return f"{count:,} ({count / total:.1%})" if count else "0"
+
+    return [
+        (words, [part(about["provenance"][how][unit], about[unit]["total"]) for unit in ("posts", "mentions")])
+        for how, words in _PROVENANCE.items()
+    ]
+
+
+def _agreement(about: dict[str, Any]) -> list[tuple[str, str, str]]:
+    """Each measure, its value, and what it was measured on."""
+    return [
+        (words, "undefined" if figures.get(measure) is None else f"{figures[measure]:.3f}", f"{figures[unit]:,} {unit}")
+        for stage, measure, words, unit in _AGREEMENT
+        if (figures := about["agreement"][stage]).get(unit)
+    ]
+
+
+def _citation(about: dict[str, Any]) -> str:
+    """A BibTeX entry."""
+
+    def tex(text: str) -> str:
+        return re.sub(r"[&%$#_]", r"\\\g<0>", " ".join(re.sub(r"[{}\\^~`]", " ", text).split()))
+
+    fields = {
+        "author": tex(about["authors"]) or f"{{The {tex(about['name'])} team}}",
+        "title": f"{{{tex(about['name'])}}}: location mentions in crisis posts",
+        "year": about["year"],
+        "note": f"Version {tex(about['version'])}. Made with Toponymist",
+    }
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
+    return f"@misc{{{about['project']}-{about['version']},\n{lines}}}"
