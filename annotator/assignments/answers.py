@@ -84,11 +84,11 @@ def decide(task: Task) -> None:
 def taken_up(task: Task) -> bool:
     """Whether someone holds, or has answered, what followed from this task."""
     if task.state != TaskState.DONE:
-        return not task.is_open
+        return not task.is_open and not task.is_check
     in_hand = Q(state=State.SUBMITTED) | Q(state=State.LEASED, expires_at__gt=timezone.now())
     return Assignment.objects.filter(in_hand, task__in=following(task)).exists()
 
 
 def following(task: Task) -> QuerySet[Task]:
-    later = Task.objects.filter(post=task.post_id, pk__gt=task.pk)
+    later = Task.objects.filter(post=task.post_id, pk__gt=task.pk).exclude(state=TaskState.CHECK)
     return later.filter(mention=task.mention_id) if task.mention_id else later

@@ -97,7 +97,9 @@ def offer(
     except leases.NoWork as why:
         return Response(status=204, headers={REASON_HEADER: quote(str(why), safe=" ,.")})
     task, version = assignment.task, member.project.guidelines_version
-    before, assignment.shown = assignment.shown, {"guidelines": version}
+    before = assignment.shown
+    # What a check question suggests was settled when it was leased.
+    assignment.shown = (before if task.is_check else {}) | {"guidelines": version}
     reply = {"id": assignment.pk, "post": post_json(task.post), "guidelines": version, "aided": not task.unaided}
     reply |= present(assignment)
     if assignment.shown != before:

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -31,6 +32,10 @@ State = Assignment.State
 # Where no annotator is left for an item, it comes to the meta-annotator at the following stage.
 _STAGE_BEFORE: dict[str, str] = {Stage.REVIEW: Stage.LABEL, Stage.LINK2: Stage.LINK1}
 
+# Sent before each new lease, under the member's lock, with `member` and the `task` that they are about to be given.
+# A receiver may raise NoWork, or return a lease on a check question to go in its place.
+leasing = Signal()
+
 
 class NoWork(Exception):
     """Its text tells the person why."""
@@ -52,6 +57,8 @@ def next_assignment(member: Member, stages: Sequence[str], ahead: int = 0) -> As
             task, is_stranded = next(_offers(member, stages), (None, False))
             if task is None:
                 raise NoWork(_why_no_work(member, stages))
+            if any(lease for _receiver, lease in leasing.send(Task, member=member, task=task)):
+                continue
             lock(task, member.project)
             if is_stranded and task.stage in BLIND_STAGES and task.state in (TaskState.NEW, TaskState.STARTED):
                 close(Task.objects.filter(pk=task.pk), TaskState.SEALED)

@@ -43,6 +43,7 @@ class Reason(models.TextChoices):
     STRANDED = "stranded", _("Nobody was left who could take it at the stage before.")
     REOPENED = "reopened", _("It was decided, and then reopened.")
     PILOT = "pilot", _("It is part of the pilot round.")
+    SET_ASIDE = "set_aside", _("An answer that it had was set aside.")
 
 
 class TaskState(models.TextChoices):
@@ -52,6 +53,7 @@ class TaskState(models.TextChoices):
     DONE = "done"
     SEALED = "sealed"  # over, and its answers can no longer be changed
     WITHDRAWN = "withdrawn"
+    CHECK = "check"  # a decided item put as a check question: it has no slots and decides nothing
 
 
 OPEN = (TaskState.NEW, TaskState.STARTED, TaskState.FULL)
@@ -95,9 +97,13 @@ class Task(models.Model):
         return self.state in OPEN
 
     @property
+    def is_check(self) -> bool:
+        return self.state == TaskState.CHECK
+
+    @property
     def unaided(self) -> bool:
         """Control items get no help from a model, nor do items whose own answer it may have learned."""
-        return self.sample == Sample.CONTROL or self.round > 1 or self.reason == Reason.REOPENED
+        return self.sample == Sample.CONTROL or self.round > 1 or self.reason in (Reason.REOPENED, Reason.SET_ASIDE)
 
     def on_same_item(self) -> models.QuerySet["Task"]:
         return Task.objects.filter(post=self.post_id, mention=self.mention_id)
@@ -105,7 +111,7 @@ class Task(models.Model):
 
 class AssignmentQuerySet(models.QuerySet["Assignment"]):
     def votes(self) -> "AssignmentQuerySet":
-        """The answers that count."""
+        """The answers that count. One to a check question, or one that was set aside, holds no slot."""
         return self.filter(state=Assignment.State.SUBMITTED, slot__isnull=False)
 
 

@@ -74,6 +74,8 @@ def submit_spans(request: Request, pk: int, stage: Stage) -> Response:
 
 
 def _present_labeling(assignment: Assignment) -> dict[str, Any]:
+    if assignment.task.is_check:
+        return {"suggestions": assignment.shown.get("suggestions", [])}
     suggestion = suggestion_for(assignment.task)
     spans = suggestion.spans if suggestion else []
     if suggestion:

@@ -7,7 +7,7 @@ from django.urls import reverse
 from annotator.assignments.models import PHASES, Assignment, Task
 from annotator.assignments.visibility import visible_answers
 from annotator.linking import context
-from annotator.linking.candidates import candidates_for
+from annotator.linking.candidates import Ranking, candidates_for, gazetteer_order
 from annotator.linking.judging import open_namesakes
 from annotator.linking.models import Link
 from annotator.posts.models import Mention
@@ -18,7 +18,7 @@ def present(assignment: Assignment) -> dict[str, Any]:
     task = assignment.task
     post, mention = task.post, cast(Mention, task.mention)
     post.project, mention.post = task.project, post
-    ranking = candidates_for(task, mention)
+    ranking = _for_check(assignment.shown, mention) if task.is_check else candidates_for(task, mention)
     preselect = ranking.preselect and bool(ranking.toponyms)
     assignment.shown |= {
         "candidates": [toponym["id"] for toponym in ranking.toponyms],
@@ -55,10 +55,17 @@ def present(assignment: Assignment) -> dict[str, Any]:
     }
 
 
+def _for_check(shown: dict[str, Any], mention: Mention) -> Ranking:
+    """The ranker may have learned this very link, so it has no say."""
+    plain = gazetteer_order(mention)
+    toponyms = sorted(plain.toponyms, key=lambda toponym: toponym["id"] not in shown.get("candidates", [])[:1])
+    return plain._replace(toponyms=toponyms, preselect=shown.get("preselect", False))
+
+
 def _other_mentions(task: Task) -> list[dict[str, Any]]:
     others = list(task.post.mentions.current().exclude(pk=task.mention_id or 0).order_by("start"))
-    # On a control post, a repeat of the name would give away its answer.
-    links = Link.objects.current().filter(mention__in=[] if task.unaided else others)
+    # On a control post or a check question, a repeat of the name would give away its answer.
+    links = Link.objects.current().filter(mention__in=[] if task.unaided or task.is_check else others)
     places = dict(links.values_list("mention", "toponym"))
     return [{**other.span._asdict(), "toponym": _brief(places.get(other.pk))} for other in others]
 
