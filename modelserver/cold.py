@@ -1,0 +1,128 @@
+"""Tagging before any label: the gazetteer and a few cues, and a pretrained NER model where there is one."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import regex
+
+from modelserver.kinds import CUES
+from modelserver.matching import word_key
+from modelserver.tagging import FAINT, Example, Guess, Match
+
+Clues = dict[str, float]
+Stretch = tuple[int, int]
+
+_BEFORE = regex.compile(r"(?r)(\w+)?([^\w]*)\Z")
+_AFTER = regex.compile(r"([^\w]*)(\w+)?")
+_AT = {"in", "near", "at", "across", "around", "outside", "hit", "hits", "struck", "في", "قرب", "داخل"}
+_TOWARDS = {"of", "to", "from", "for", "into", "on", "and", "the", "من", "الي", "علي", "اهل", "اهالي"}
+_STORMS = {"hurricane", "cyclone", "typhoon", "storm", "اعصار", "عاصفه"}
+_SIDE = regex.compile(r"(?r)\b(?:(?:North|South)(?:ern)?|(?:East|West)(?:ern)?|Central) \Z")
+_CAPITALS = regex.compile(r"\b(?<![@#])\p{Lu}[\p{L}]+(?: \p{Lu}\p{L}+){1,3}")
+_ARABIC_PAIR = regex.compile(r"\b[وب]?(\p{Arabic}+)(?=[ _]#?([\p{Arabic}&&\p{L}]+|\d+)\b)", regex.V1)
+_DEFINITE = regex.compile(r"[ _]ال(?!ان|آن|يوم|تي|ذي)\p{L}+")
+
+# Logistic weights, which `python -m benchmarks.learning_priors` fits to IDRISI's train split.
+ALONE: Clues = {
+    "after a capital": -0.6, "after a comma": 1.8, "after a cue": -3.7, "anywhere": 0.8, "at": 1.5, "attached": 0.9,
+    "before a capital": -1.1, "before a cue": -1.2, "bias": -2.8, "capitals": -0.9, "code": -3.1, "cue": 0.1,
+    "cue and name": 2.7, "cue and name, and more": -0.4, "cue and noun": 0.8, "cue and noun, and more": -1.1,
+    "cue and two words": 1.4, "cue and word": 0.3, "cue and word, and more": -2.1, "cue of a division": -0.4,
+    "cue, one word": -0.7, "hashtag": 0.7, "in a longer name": -1.3, "level city": -0.4, "level country": 1.3,
+    "level state": 0.8, "level wide": -1.1, "listed": 0.5, "local": 1.5, "lower case": -3.8, "other name": -1.5,
+    "part of a hashtag": -3.9, "short": 1.0, "short, lower case": -2.8, "side of a place": -1.0, "size": 0.8,
+    "storm": -1.3, "towards": 0.7, "words": 1.4,
+}  # fmt: skip
+WITH_NER: Clues = {
+    "alone": 0.9, "bias": -1.2, "ner": 1.9, "ner at all": 0.1, "ner in a hashtag": 0.3, "ner only": -0.9,
+}  # fmt: skip
+
+
+def untyped_guesses(example: Example, ner: Sequence[Guess] | None = None) -> list[Guess]:
+    """`ner` holds a pretrained model's guesses for the post."""
+    found, weights = (clues(example), ALONE) if ner is None else (clues_with_ner(example, ner), WITH_NER)
+    chances = {where: 1 / (1 + math.exp(-_weighed(own, weights))) for where, own in found.items()}
+    return [Guess(start, end, chance, {}) for (start, end), chance in chances.items() if chance >= FAINT]
+
+
+def clues(example: Example) -> dict[Stretch, Clues]:
+    """The stretches that may be places, each with what speaks for and against it."""
+    found = {(match.start, match.end): _in_gazetteer(match, example.matches) for match in example.matches}
+    for where, clue in _patterns(example):
+        found.setdefault(where, {})[clue] = 1
+    return {where: own | _in_context(example.text, *where) for where, own in found.items()}
+
+
+def clues_with_ner(example: Example, ner: Sequence[Guess]) -> dict[Stretch, Clues]:
+    alone, said, found = clues(example), {(guess.start, guess.end): guess.chance for guess in ner}, {}
+    for where in sorted(alone.keys() | said.keys()):
+        own, chance = alone.get(where) or _in_context(example.text, *where), said.get(where, 0.0)
+        found[where] = {
+            "bias": 1, "alone": _weighed(own, ALONE), "ner": chance, "ner at all": where in said,
+            "ner only": chance * (where not in alone), "ner in a hashtag": chance * ("hashtag" in own),
+        }  # fmt: skip
+    return found
+
+
+def _weighed(found: Clues, weights: Clues) -> float:
+    return sum(weights.get(name, 0.0) * value for name, value in found.items())
+
+
+def _in_gazetteer(match: Match, matches: Sequence[Match]) -> Clues:
+    size = math.log10(max(match.population, 100)) - 4
+    level = match.level if match.level in ("country", "state", "city") else "wide" if size > 2.7 else "other"
+    longer = any(other.start <= match.start and match.end <= other.end and other != match for other in matches)
+    return {
+        "listed": 1, f"level {level}": 1, "size": min(size, 3), "local": bool(match.local),
+        "anywhere": match.local is None, "other name": match.kind == 1,
+        "code": match.kind == 2, "in a longer name": longer,
+    }  # fmt: skip
+
+
+def _patterns(example: Example) -> Iterable[tuple[Stretch, str]]:
+    text = example.text
+    for match in example.matches:
+        if match.population > 100_000 and (side := _SIDE.search(text, 0, match.start)):
+            yield (side.start(), match.end), "side of a place"
+    for run in _CAPITALS.finditer(text):
+        words = [(run.start() + word.start(), run.start() + word.end()) for word in regex.finditer(r"\S+", run[0])]
+        for index, (start, end) in enumerate(words[1:], 1):
+            if cue := CUES.get(word_key(text[start:end])):
+                yield (words[index - 1][0], end), "cue, one word" if index > 1 else "cue"
+                yield (words[0][0], end), "cue of a division" if cue[0] in ("county", "district") else "cue"
+    for pair in _ARABIC_PAIR.finditer(text):
+        if word_key(pair[1]) in CUES:
+            ends = [match.end for match in example.matches if match.start == pair.start(2)]
+            clue = "cue and name" if ends else "cue and noun" if pair[2].startswith("ال") else "cue and word"
+            end = max(ends, default=pair.end(2))
+            more = _DEFINITE.match(text, end)
+            yield (pair.start(1), end), clue + ", and more" * bool(more)
+            if more:
+                yield (pair.start(1), more.end()), "cue and two words"
+
+
+def _in_context(text: str, start: int, end: int) -> Clues:
+    name = text[start:end]
+    before, gap = (part or "" for part in _BEFORE.search(text, max(0, start - 30), start).groups())  # type: ignore[union-attr]
+    next_gap, after = (part or "" for part in _AFTER.match(text, end).groups())  # type: ignore[union-attr]
+    previous, arabic = word_key(before), name.lower() == name.upper()
+    found = {
+        "bias": True,
+        "hashtag": gap.endswith("#"),
+        "part of a hashtag": (not gap and before.endswith("_")) or (not next_gap and after.startswith("_")),
+        "attached": not gap and before[-1:].isalpha(),
+        "lower case": name.islower() and not gap.endswith("#"),
+        "capitals": name.isupper(),
+        "short": len(name) <= 3,
+        "short, lower case": len(name) <= 3 and not name.isupper(),
+        "words": " " in name or "_" in name,
+        "at": previous in _AT,
+        "towards": previous in _TOWARDS,
+        "storm": previous in _STORMS,
+        "after a comma": gap == ", " and before[:1].isupper(),
+        "after a capital": gap == " " and before.istitle() and previous not in _AT | _TOWARDS,
+        "before a capital": next_gap == " " and after.istitle(),
+        "after a cue": arabic and gap in (" ", " #") and previous in CUES,
+        "before a cue": next_gap == " " and after.istitle() and word_key(after) in CUES,
+    }
+    return {clue: 1.0 for clue, holds in found.items() if holds}

@@ -1,0 +1,118 @@
+"""The quick learner: a CRF that finds mentions, and a classifier that types them. It trains in seconds.
+
+Finding them without types lets every label teach the one thing, and makes training ten times quicker.
+"""
+
+import json
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import pycrfsuite
+
+from modelserver.bio import to_bio
+from modelserver.features import token_features, type_features
+from modelserver.kinds import Kind, likely_types
+from modelserver.matching import match_in, names_in, phrases, word_key
+from modelserver.tagging import Example, Guess, Progress, Tagger, quietly, stretches
+from modelserver.tokens import Token
+from modelserver.words import tokens_of
+
+BORDERS = {"c1": 0.02, "c2": 0.3, "max_iterations": 60, "feature.possible_transitions": True}
+TYPES = {"c2": 0.3, "max_iterations": 60, "feature.possible_states": True}
+
+
+class CrfTagger(Tagger):
+    def __init__(self, kinds: Sequence[Kind] = (), parts: Mapping[str, bytes] | None = None) -> None:
+        """`parts` are those of a fitted tagger."""
+        self.kinds, self.parts = tuple(kinds), dict(parts or {})
+        names = json.loads(self.parts.get("names.json", b'{"marked": {}, "seen": {}}'))
+        # How many posts have each name as a mention, and how many have it at all.
+        self.marked, self.seen = Counter(names["marked"]), Counter(names["seen"])
+
+    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
+        tokens = [tokens_of(example, learning=True) for example in examples]
+        marked = [{word_key(example.text[span.start : span.end]) for span in example.spans} for example in examples]
+        self.marked = Counter(name for names in marked for name in names)
+        self.seen = Counter(
+            name
+            for e, t in zip(examples, tokens, strict=True)
+            for name in {found[2] for found in self._known(e.text, t)}
+        )
+        borders, types = (
+            pycrfsuite.Trainer(params=BORDERS, verbose=False),
+            pycrfsuite.Trainer(params=TYPES, verbose=False),
+        )
+        for example, words, own in zip(examples, tokens, marked, strict=True):
+            if words:
+                borders.append(self._features(example, words, own), [tag[0] for tag in to_bio(words, example.spans)])
+            for start, end, code in example.spans:
+                types.append([type_features(example, start, end, self.kinds)], [code])
+        self.parts = {"names.json": json.dumps({"marked": self.marked, "seen": self.seen}).encode()}
+        with tempfile.TemporaryDirectory() as folder:
+            for step, (name, trainer) in enumerate((("borders.crfsuite", borders), ("types.crfsuite", types))):
+                progress(step, 2)
+                if any(marked):
+                    trainer.train(f"{folder}/{name}")
+                    self.parts[name] = Path(folder, name).read_bytes()
+
+    def guess(self, examples: Sequence[Example]) -> list[list[Guess]]:
+        return self.typed(examples, self.untyped(examples))
+
+    def untyped(self, examples: Sequence[Example]) -> list[list[Guess]]:
+        model = self._open("borders.crfsuite")
+        if model is None:
+            return [[] for _ in examples]
+        guesses, tags = [], model.labels()
+        for example in examples:
+            tokens = tokens_of(example, cuts=self._attached(example.text))
+            model.set(self._features(example, tokens))
+            chances = ([model.marginal(tag, at) if tag in tags else 0 for at in range(len(tokens))] for tag in "BI")
+            guesses.append([Guess(tokens[a][0], tokens[b][1], p, {}) for a, b, p in stretches(tokens, *chances)])
+        return guesses
+
+    def typed(self, examples: Sequence[Example], guesses: Sequence[Sequence[Guess]]) -> list[list[Guess]]:
+        """The same guesses with this tagger's types. Unfitted, it goes by the gazetteer and the name's words."""
+        model, mentions = self._open("types.crfsuite"), self.marked.total()
+        codes = [
+            code for code in (model.labels() if model else ()) if not self.kinds or code in (k.code for k in self.kinds)
+        ]
+
+        def types(example: Example, start: int, end: int) -> dict[str, float]:
+            name = word_key(example.text[start:end])
+            chances = likely_types(name, match_in(example, start, end), self.kinds)
+            if model and codes:
+                model.set([type_features(example, start, end, self.kinds)])
+                trust = 0.95 if name in self.marked else mentions / (mentions + 100)
+                learned = {code: trust * model.marginal(code, 0) for code in codes}
+                chances = {code: (1 - trust) * chances.get(code, 0) + learned.get(code, 0) for code in chances or codes}
+            return chances
+
+        return [
+            [guess._replace(types=types(example, guess.start, guess.end)) for guess in found]
+            for example, found in zip(examples, guesses, strict=True)
+        ]
+
+    def _open(self, part: str) -> pycrfsuite.Tagger | None:
+        """Afresh each time, since it holds the post in hand and so cannot be shared between threads."""
+        if part not in self.parts:
+            return None
+        model = pycrfsuite.Tagger()
+        model.open_inmemory(self.parts[part])
+        return model
+
+    def _known(self, text: str, tokens: Iterable[Token]) -> list[tuple[int, int, str]]:
+        return [found for found in phrases(text, tokens, longest=6) if found[2] in self.marked]
+
+    def _attached(self, text: str) -> list[int]:
+        """Where a name that people have marked may follow an attached preposition."""
+        return [] if text.isascii() else [start for start, _, name in names_in(text) if name in self.marked]
+
+    def _features(self, example: Example, tokens: Sequence[Token], own: set[str] | None = None) -> list[list[str]]:
+        """`own` are the post's marked names when it is being learned from: it must not vouch for itself."""
+        shares = []
+        for start, end, name in self._known(example.text, tokens):
+            marked, seen = self.marked[name] - (name in (own or ())), self.seen[name] - (own is not None)
+            shares.append((start, end, marked / (max(seen, marked) + 0.5)))
+        return token_features(example, tokens, shares)

@@ -1,0 +1,58 @@
+"""The product's tagger: the quick learner and a transformer, each making up for the other."""
+
+from collections.abc import Iterable, Sequence
+
+from modelserver.cold import untyped_guesses
+from modelserver.crf import CrfTagger
+from modelserver.tagging import FAINT, Example, Guess, Progress, Tagger, quietly
+
+Reading = Sequence[Guess] | None  # a transformer's guesses for a post, if one has read it
+HALF_TRUST = 40  # mentions, after which the quick learner counts as much as what was known before any
+
+
+class Ensemble(Tagger):
+    """Unfitted, it is the tagger for a project with no labels; `network` is then a pretrained NER model or none."""
+
+    def __init__(self, quick: CrfTagger, network: Tagger | None = None) -> None:
+        self.quick, self.network, self.tuned = quick, network, False
+
+    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
+        self.quick.fit(examples)
+        if self.network:
+            self.network.fit(examples, dev, progress)
+            self.tuned = True
+
+    def guess(self, examples: Sequence[Example]) -> list[list[Guess]]:
+        readings = self.network.guess(examples) if self.network else [None] * len(examples)
+        return blend(self.quick, examples, readings, self.tuned)
+
+
+def blend(quick: CrfTagger, examples: Sequence[Example], readings: Sequence[Reading], tuned: bool) -> list[list[Guess]]:
+    """Readings are given rather than made, since they are slow to make and outlive many a quick learner."""
+    learned = quick.marked.total()
+    trust = learned / (learned + HALF_TRUST)
+    mixed = []
+    for example, own, reading in zip(examples, quick.untyped(examples), readings, strict=True):
+        if tuned and reading is not None:
+            mixed.append(_mix(own, reading, min(trust, 0.5)))
+        else:
+            mixed.append(_mix(own, untyped_guesses(example, reading), trust if reading is None else min(trust, 0.75)))
+    typed = quick.typed(examples, mixed)
+    return [
+        [_with_types(guess, reading or ()) for guess in found] for found, reading in zip(typed, readings, strict=True)
+    ]
+
+
+def _mix(first: Iterable[Guess], second: Iterable[Guess], weight: float) -> list[Guess]:
+    chances = {(guess.start, guess.end): weight * guess.chance for guess in first}
+    for start, end, chance, _ in second:
+        chances[start, end] = chances.get((start, end), 0.0) + (1 - weight) * chance
+    return [Guess(start, end, chance, {}) for (start, end), chance in sorted(chances.items()) if chance >= FAINT]
+
+
+def _with_types(guess: Guess, reading: Iterable[Guess]) -> Guess:
+    """Only the quick learner's codes are kept: it has the project's, where the transformer's may be out of date."""
+    other = next((other.types for other in reading if other[:2] == guess[:2]), None)
+    if not other:
+        return guess
+    return guess._replace(types={code: 0.55 * own + 0.45 * other.get(code, 0.0) for code, own in guess.types.items()})

@@ -1,0 +1,88 @@
+"""Finding the gazetteer's names in posts."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Protocol
+
+from modelserver.names import name_key
+from modelserver.tagging import Example, Match
+from modelserver.tokens import tokenize
+from modelserver.words import plain, without_prefixes
+
+LONGEST = 4  # words
+_JOINS = frozenset("_-.'’")
+word_key = lru_cache(maxsize=200_000)(name_key)
+
+
+class Namesake(Protocol):
+    @property
+    def level(self) -> str: ...
+    @property
+    def country_code(self) -> str: ...
+    @property
+    def population(self) -> int: ...
+    @property
+    def kind(self) -> int: ...
+
+
+# From name keys to their places, the most prominent first. A key that starts with # may have lost its spaces.
+Lookup = Callable[[Collection[str]], Mapping[str, Sequence[Namesake]]]
+
+
+def with_matches(
+    examples: Sequence[Example], lookup: Lookup, countries: Mapping[str, Collection[str]]
+) -> list[Example]:
+    """`countries` are by event. The gazetteer is asked once, so give a few hundred posts at a time."""
+    stretches = [list(names_in(example.text)) for example in examples]
+    known = lookup({key for found in stretches for _, _, key in found})
+    matched = []
+    for example, found in zip(examples, stretches, strict=True):
+        local, matches = countries.get(example.event, ()), {}
+        for start, end, key in found:
+            if key in known and (start, end) not in matches:
+                matches[start, end] = best_match(start, end, known[key], local)
+        matched.append(example._replace(matches=sorted(matches.values())))
+    return matched
+
+
+def best_match(start: int, end: int, places: Sequence[Namesake], countries: Collection[str]) -> Match:
+    """The most prominent place, unless there is a local one and that is not much the smaller."""
+    best = places[0]
+    if best.level not in ("continent", "country"):
+        local = (p for p in places if p.country_code in countries and p.population * 300 >= best.population)
+        best = next(local, best)
+    here = best.country_code in countries if countries else None
+    return Match(start, end, best.level, best.population, here, int(best.kind))
+
+
+def phrases(text: str, tokens: Iterable[tuple[int, int]], longest: int = LONGEST) -> Iterator[tuple[int, int, str]]:
+    """Each run of words that could be one name, with its `name_key`."""
+    growing: list[tuple[int, str]] = []
+    silent = False  # A full stop or an apostrophe inside a word is no border in a key.
+    for start, end in tokens:
+        word = text[start:end]
+        if key := word_key(plain(word)):
+            joint = "" if silent and not text[start - 1].isspace() else " "
+            growing = [*((first, name + joint + key) for first, name in growing[1 - longest :]), (start, key)]
+            yield from ((first, end, name) for first, name in growing)
+        elif word not in _JOINS:
+            growing = []
+        silent = word in ".'’"
+
+
+def names_in(text: str) -> Iterator[tuple[int, int, str]]:
+    for start, end, key in phrases(text, tokenize(text)):
+        if len(key) < 2 or key.isdigit():
+            continue
+        # The last full stop of U.S. is a part of it.
+        yield start, end + (text[end - 2 : end + 1 : 2] == ".."), key
+        if " " not in key and len(key) > 5 and text[start - 1 : start] == "#":
+            yield start, end, "#" + key
+        if key[0] in "وفبلك":
+            yield from ((start + cut, end, rest) for cut, rest in without_prefixes(key) if text[start + cut].isalpha())
+
+
+def match_in(example: Example, start: int, end: int) -> Match | None:
+    """The longest of the gazetteer's names inside a stretch."""
+    inside = (match for match in example.matches if start <= match.start and match.end <= end)
+    return max(inside, key=lambda match: match.end - match.start, default=None)

@@ -1,0 +1,161 @@
+"""Ordering the toponyms that a mention may mean."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from modelserver.matching import word_key
+from modelserver.names import stem
+from modelserver.places import LEVELS, Toponym, distance_km, same_place
+
+Features = dict[str, float]
+
+
+class Candidate(NamedTuple):
+    toponym: Toponym
+    position: int | None = None  # in the gazetteer's own order, if the gazetteer gave it
+    links: int = 0  # how often the event's decided links gave it this name
+    links_elsewhere: int = 0  # and those of the project's other events
+    in_area: bool = False  # the event's
+
+
+class LinkExample(NamedTuple):
+    text: str
+    start: int
+    end: int
+    candidates: Sequence[Candidate]
+    levels: Sequence[str] = ()  # those that the mention's type stands for
+    countries: Sequence[str] = ()  # the event's
+    neighbours: Sequence[Toponym] = ()  # what the post's other mentions are likely to mean
+    usual: Sequence[tuple[Toponym, float]] = ()  # the places that the event's posts name most, with their shares
+    unresolved: int = 0  # how often the event's decided links gave this name no place
+    gold: Toponym | None = None
+
+    @property
+    def answer(self) -> int | None:
+        """Which candidate is the gold place."""
+        right = (n for n, it in enumerate(self.candidates) if self.gold and same_place(it.toponym, self.gold))
+        return next(right, None)
+
+
+class Ranker(ABC):
+    @abstractmethod
+    def fit(self, examples: Sequence[LinkExample]) -> None: ...
+
+    @abstractmethod
+    def scores(self, example: LinkExample) -> list[float]:
+        """One for each candidate. Above zero, it is likelier than "none of these". Never looks at the gold."""
+
+    def rank(self, example: LinkExample) -> list[tuple[Toponym, float]]:
+        scored = zip((candidate.toponym for candidate in example.candidates), self.scores(example), strict=True)
+        return sorted(scored, key=lambda pair: -pair[1])
+
+
+# `python -m benchmarks.learning_priors` fits these to IDRISI's train split.
+PRIOR: Features = {
+    "first": 1, "own name": 2, "same stem": 2, "level fits": 2, "size": 0.5, "in country": 2, "share of links": 6,
+}  # fmt: skip
+
+
+class LinearRanker(Ranker):
+    """A softmax over the candidates and "none of these". Fitting moves from the prior as far as the links warrant."""
+
+    def __init__(self, weights: Mapping[str, float] = PRIOR, firmness: float = 3.0) -> None:
+        self.weights, self.firmness = dict(weights), firmness
+
+    def scores(self, example: LinkExample) -> list[float]:
+        return [sum(self.weights.get(name, 0.0) * value for name, value in row.items()) for row in features(example)]
+
+    def fit(self, examples: Sequence[LinkExample]) -> None:
+        # Imported here, as the web process only ever scores.
+        import numpy as np
+        from scipy.optimize import minimize
+
+        tables = [(features(example), example.answer) for example in examples if example.candidates]
+        if not tables:
+            return
+        names = list(tables[0][0][0])
+        values = np.array([[row[name] for name in names] for rows, _ in tables for row in rows], float)
+        right = np.array([n == answer for rows, answer in tables for n in range(len(rows))], float)
+        owner = np.repeat(np.arange(len(tables)), [len(rows) for rows, _ in tables])
+        prior = np.array([self.weights.get(name, 0.0) for name in names])
+
+        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+            scores, moved = values @ weights, weights - prior
+            odds = np.exp(np.minimum(scores, 50))
+            totals = 1 + np.bincount(owner, odds)
+            slope = values.T @ (odds / totals[owner] - right) + self.firmness * moved
+            return np.log(totals).sum() - scores @ right + self.firmness * moved @ moved / 2, slope
+
+        fitted = minimize(loss, prior, jac=True, method="L-BFGS-B").x
+        self.weights = {name: round(float(weight), 3) for name, weight in zip(names, fitted, strict=True)}
+
+
+def features(example: LinkExample) -> list[Features]:
+    key = word_key(example.text[example.start : example.end])
+    links = example.unresolved + sum(candidate.links for candidate in example.candidates)
+    of_mention = {
+        "bias": 1.0,
+        "fine type": bool(example.levels) and set(example.levels) <= {"street", "poi", "neighborhood"},
+        "share unresolved": example.unresolved / (links + 0.5),
+    }
+    return [
+        of_mention | _of_name(key, it.toponym) | _of_kind(example, it.toponym) | _of_setting(example, it) | {
+            "first": it.position == 0,
+            "early": 0 if it.position is None else 1 / (1 + it.position),
+            "linked": it.links > 0,
+            "share of links": it.links / (links + 0.5),
+            "linked elsewhere": it.links_elsewhere > 0 and not links,
+        }
+        for it in example.candidates
+    ]  # fmt: skip
+
+
+def _of_name(key: str, place: Toponym) -> Features:
+    own, core = word_key(place["name"]), stem(key)
+    names = [own, *map(word_key, place.get("names", ()))]
+    return {
+        "own name": key.replace(" ", "") == own.replace(" ", ""),
+        "any name": key.replace(" ", "") in (name.replace(" ", "") for name in names),
+        "same stem": core in map(stem, names),
+        "likeness": max(SequenceMatcher(None, core[:40], stem(name)[:40]).ratio() for name in names[:3]),
+    }
+
+
+def _of_kind(example: LinkExample, place: Toponym) -> Features:
+    level = place["level"]
+    away = min((abs(LEVELS.index(level) - LEVELS.index(own)) for own in example.levels), default=0)
+    return {
+        "level fits": level in example.levels,
+        "level away": min(away, 4),
+        "size": math.log10(min(max(place.get("population", 0), 1000), 10**7)) - 3,
+        "size unknown": not place.get("population"),
+        "country or more": level in LEVELS[:3],
+        "state": level == "state",
+        "county": level == "county",
+    }
+
+
+def _of_setting(example: LinkExample, candidate: Candidate) -> Features:
+    place = candidate.toponym
+    country, narrow = place["country_code"], place["level"] not in LEVELS[:3]
+    around = [other for other in example.neighbours if narrow and other["id"] != place["id"]]
+    usual = [(other, share) for other, share in example.usual if narrow and other["id"] != place["id"]]
+    return {
+        "in country": country in example.countries,
+        "abroad": narrow and bool(example.countries) and country not in example.countries,
+        "in area": candidate.in_area,
+        "neighbour's country": any(other["country_code"] == country for other in around),
+        "near a neighbour": any(_near(place, other) for other in around),
+        "usual country": math.sqrt(sum(share for other, share in usual if other["country_code"] == country)),
+        "near the usual": math.sqrt(sum(share for other, share in usual if _near(place, other))),
+    }
+
+
+def _near(a: Toponym, b: Toponym) -> bool:
+    if b["level"] in LEVELS[:3] or a["country_code"] != b["country_code"]:
+        return False
+    state = a["address"].get("state_code")
+    return (bool(state) and state == b["address"].get("state_code")) or distance_km(a, b) < 100

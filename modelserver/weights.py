@@ -1,0 +1,52 @@
+"""Finding a base model's files. This needs no torch, so it costs little to learn that there are none."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+PLACE_LABELS = ("LOC", "GPE", "FAC", "LOCATION")
+# For each language, hub names in order of preference: the first that can be had is used.
+DEFAULT_BASES = {
+    "en": ["dslim/distilbert-NER"],
+    "ar": ["Davlan/distilbert-base-multilingual-cased-ner-hrl", "distilbert/distilbert-base-multilingual-cased"],
+}
+# Nothing that is a pickle, or code.
+_FILES = ["config.json", "model*.safetensors*", "tokenizer*", "*_tokens*.json", "vocab.*", "merges.txt", "*.model"]
+
+
+class NoWeights(Exception):
+    """Its text says why."""
+
+
+class Base(NamedTuple):
+    name: str
+    folder: Path
+
+    @property
+    def finds_places(self) -> bool:
+        labels = json.loads((self.folder / "config.json").read_bytes()).get("id2label", {}).values()
+        return any(f"I-{place}" in labels for place in PLACE_LABELS)
+
+
+def find_base(names: Sequence[str], download: bool = True) -> Base:
+    """The first of these folders or hub names that is on this machine already, or else the first that downloads."""
+    reasons = {}
+    for online in (False, True) if download else (False,):
+        for name in names:
+            try:
+                folder = Path(name).expanduser()
+                folder = folder if folder.is_dir() else _snapshot(name, online)
+            except Exception as error:  # The hub's client passes on the errors of several libraries.
+                reasons[name] = f"{name} could not be downloaded ({type(error).__name__})."
+                continue
+            if (folder / "config.json").exists() and any(folder.glob("*.safetensors")):
+                return Base(name, folder)
+            reasons[name] = f"{name} has no weights in safetensors format."
+    raise NoWeights(" ".join(reasons.values()) or "Transformers are switched off.")
+
+
+def _snapshot(name: str, online: bool) -> Path:
+    from huggingface_hub import snapshot_download
+
+    return Path(snapshot_download(name, allow_patterns=_FILES, local_files_only=not online))
