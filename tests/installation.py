@@ -1,15 +1,19 @@
 """A real installation in a folder of its own: commands, web server and worker, each a process."""
 
+import atexit
 import contextlib
 import json
 import os
+import secrets
 import socket
 import subprocess
 import sys
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import httpx
+import psycopg2
 
 ROOT = Path(__file__).parents[1]
 
@@ -27,8 +31,31 @@ def wait_for(condition, seconds=90):
     return result
 
 
+def new_database(server):
+    """The URL of an empty database on a PostgreSQL server. It is dropped when this process ends."""
+    name = f"test_installation_{secrets.token_hex(6)}"
+
+    def execute(sql):
+        with contextlib.closing(psycopg2.connect(urlsplit(server)._replace(path="/postgres").geturl())) as connection:
+            connection.autocommit = True
+            connection.cursor().execute(sql)
+
+    def drop():
+        with contextlib.suppress(psycopg2.OperationalError):  # A throwaway server may be gone by then.
+            execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+    execute(f"CREATE DATABASE {name}")
+    atexit.register(drop)
+    return urlsplit(server)._replace(path=f"/{name}").geturl()
+
+
 class Installation:
+    """On SQLite and the file broker or, given TEST_DATABASE_URL and TEST_CELERY_BROKER_URL, on those servers."""
+
     def __init__(self, home, **env):
+        # Broker keys start with the database's name, so a new database is a new namespace in Redis too.
+        if "DATABASE_URL" not in env and (server := os.environ.get("TEST_DATABASE_URL")):
+            env["DATABASE_URL"] = new_database(server)
         self.home, self.port = Path(home), free_port()
         self.home.mkdir(parents=True, exist_ok=True)
         self.url = f"http://127.0.0.1:{self.port}"
@@ -41,7 +68,7 @@ class Installation:
             "TOPONYMIST_NOMINATIM": "",
             "TOPONYMIST_FILES": "",
             "DATABASE_URL": "",
-            "CELERY_BROKER_URL": "",
+            "CELERY_BROKER_URL": os.environ.get("TEST_CELERY_BROKER_URL", ""),
             # No weights unless a test asks for them, so that no test downloads or trains by accident.
             "HF_HOME": str(self.home / "no-weights"),
             "HF_HUB_OFFLINE": "1",

@@ -9,8 +9,13 @@ app.conf.update(
     worker_hijack_root_logger=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    # A web request must not wait for a broker that is down.
-    broker_transport_options={"max_retries": 0, "socket_connect_timeout": 2},
+    broker_transport_options={
+        # A web request must not wait for a broker that is down.
+        "max_retries": 0,
+        "socket_connect_timeout": 2,
+        # Installations that share a Redis must not take each other's messages.
+        "global_keyprefix": f"toponymist:{settings.DATABASES['default']['NAME']}:",
+    },
 )
 if settings.BROKER_URL.startswith("filesystem:"):
     folder = settings.HOME / "broker"
