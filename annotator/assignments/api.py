@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 from urllib.parse import quote
 
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
@@ -13,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.assignments import leases
-from annotator.assignments.models import Assignment
+from annotator.assignments.models import BLIND_STAGES, ROLE_FOR, Assignment
 from annotator.posts.models import Post
 from annotator.projects.models import Member, Project
 from modelserver.spans import Span, check_spans, load_spans
@@ -109,7 +110,11 @@ def offer(
 
 def own_assignment(request: HttpRequest | Request, pk: int, stages: Sequence[str]) -> Assignment:
     own = Assignment.objects.filter(member__user=request.user.pk or 0, member__removed=False, task__stage__in=stages)
-    return get_object_or_404(own.select_related("member__project", "task__post", "task__mention"), pk=pk)
+    assignment = get_object_or_404(own.select_related("member__project", "task__post", "task__mention"), pk=pk)
+    member, stage = assignment.member, assignment.task.stage
+    if not member.has_role(ROLE_FOR[stage]) and (stage in BLIND_STAGES or not member.oversees):
+        raise PermissionDenied(f"This needs the role {ROLE_FOR[stage]}.")
+    return assignment
 
 
 @extend_schema(summary="Skip an item; it goes to someone else", request=SkipSerializer, responses={204: None})

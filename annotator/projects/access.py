@@ -41,7 +41,9 @@ def project_page(*roles: str) -> Callable[[View], View]:
 
 def page_context(request: HttpRequest) -> dict[str, Any]:
     member = getattr(request, "member", None)
-    return {"member": member, "project": member.project} if member else {}
+    if member is None:
+        return {}
+    return {"member": member, "project": member.project, "for_workers": member.kind == Member.Kind.CROWD}
 
 
 def log(actor: Member, action: str) -> None:

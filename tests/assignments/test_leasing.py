@@ -158,3 +158,11 @@ def test_a_removed_member_frees_their_slot_and_cannot_answer(db):
     admin.client.post(f"/p/flood/members/{leaver.member.pk}/", {"roles": ["annotator"], "remove": ""})
     assert leaver.put("labeling", item, spans=[]).status_code == 404
     assert other.next()
+
+
+def test_someone_who_lost_the_role_cannot_answer_late(team):
+    team.post("One")
+    person = team.person()
+    item = person.next()
+    team.person("admin").client.post(f"/p/flood/members/{person.member.pk}/", {"roles": ["expert"]})
+    assert person.put("labeling", item, spans=[]).status_code == 403
