@@ -2,7 +2,8 @@ from functools import cached_property
 
 from django.db import models
 
-from annotator.projects.models import Event, Project
+from annotator.jobs.models import Job
+from annotator.projects.models import Event, Member, Project
 from modelserver.privacy import mask
 from modelserver.spans import Span
 
@@ -11,6 +12,50 @@ class Sample(models.TextChoices):
     CONTROL = "control"
     DEV = "dev"
     POOL = "pool"
+
+
+class Import(models.Model):
+    """One go at importing. Until it is started it is a draft, of which only the files are kept."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
+    by = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    # [{"name", "size"}], each with "path" for a command's own file, or "stored" while an upload is kept.
+    files = models.JSONField(default=list)
+    options = models.JSONField(default=dict)
+    # These commit with each chunk, so that a job that runs again goes on from where it was.
+    rows = models.PositiveBigIntegerField(default=0)
+    counts = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+    undone_at = models.DateTimeField(null=True)
+
+    @property
+    def state(self) -> str:
+        if self.job and self.job.state != Job.State.DONE:
+            return self.job.state
+        return "undone" if self.undone_at else "done" if self.finished_at else "running" if self.started_at else "draft"
+
+    @property
+    def title(self) -> str:
+        names = [file["name"].rpartition("/")[2] for file in self.files] or ["Sent by a program"]
+        return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
+class ImportNote(models.Model):
+    """A line of an import's report."""
+
+    KINDS = ("rejected", "conflicts", "repaired")
+
+    batch = models.ForeignKey(Import, models.CASCADE, related_name="notes", db_index=False)
+    kind = models.CharField(max_length=10)
+    file = models.TextField()
+    line = models.PositiveBigIntegerField()
+    reason = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["batch", "kind", "id"], name="import_notes")]
 
 
 class Post(models.Model):
@@ -29,6 +74,9 @@ class Post(models.Model):
     thread = models.CharField(max_length=300, blank=True)  # the external id of its conversation's first post
     copy_key = models.BigIntegerField()  # shared by copies and retweets of one text
     sample = models.CharField(max_length=10, choices=Sample)
+    # Kept from people, who are given another post of its event with the same `copy_key`.
+    is_copy = models.BooleanField(default=False)
+    batch = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="posts")
     # Empty until its mentions are decided, and again while it is reopened.
     decided_at = models.DateTimeField(null=True)
     decided_by = models.CharField(max_length=10, choices=DecidedBy, blank=True)
@@ -38,7 +86,8 @@ class Post(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "external_id"], name="one_post_an_id")]
         indexes = [
-            models.Index(fields=["project", "copy_key"], name="post_copies"),
+            models.Index(fields=["project", "id"], name="post_order"),
+            models.Index(fields=["project", "copy_key", "is_copy"], name="post_copies"),
             models.Index(
                 fields=["project", "decided_at"], condition=models.Q(decided_at__isnull=False), name="post_decided"
             ),
@@ -101,3 +150,28 @@ class Suggestion(models.Model):
     post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="suggestion")
     spans = models.JSONField()  # as `dump_spans` writes them
     source = models.CharField(max_length=100)  # IMPORTED, or the model's version
+
+
+class Addition(models.Model):
+    """A label that an import put on a post from before it, noted so that the import can be undone."""
+
+    class Kind(models.TextChoices):
+        SUGGESTION = "suggestion"
+        DECISION = "decision"
+        ANNOTATION = "annotation"
+        LINK = "link"
+
+    batch = models.ForeignKey(Import, models.CASCADE, related_name="additions")
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    ref = models.BigIntegerField(null=True)  # the assignment's or link's id
+
+
+class DeletedPost(models.Model):
+    """Keeps a post that an admin deleted from coming back with the next import."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="deleted_posts", db_index=False)
+    external_id = models.CharField(max_length=300)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "external_id"], name="one_deletion_an_id")]

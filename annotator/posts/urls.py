@@ -1,3 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator.posts import api, views
+
+urlpatterns = [
+    path("p/<slug:slug>/imports/", views.imports, name="imports"),
+    path("p/<slug:slug>/imports/<int:pk>/", views.one_import, name="import"),
+    path("p/<slug:slug>/imports/delete/", views.delete_posts, name="delete_posts"),
+    path("p/<slug:slug>/posts/<int:pk>/delete/", views.delete_post, name="delete_post"),
+    path("api/projects/<slug:slug>/posts/", api.send_posts),
+    path("api/projects/<slug:slug>/posts/delete/", api.delete_posts),
+    path("api/projects/<slug:slug>/imports/", api.send_files),
+    path("api/projects/<slug:slug>/imports/<int:pk>/", api.import_report),
+    path("api/projects/<slug:slug>/imports/<int:pk>/undo/", api.undo_import),
+]

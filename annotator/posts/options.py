@@ -1,0 +1,72 @@
+"""What an admin can choose about an import, by page, command or API."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+import webencodings
+from django.core.exceptions import ValidationError
+
+from annotator.projects.countries import country_codes
+from annotator.projects.models import Event, Project
+
+CHOICES = {
+    "labels": ("suggest", "gold", "annotations", "ignore"),
+    "copies": ("one", "all"),
+    "dates": ("", "dmy", "mdy"),
+    "sample_by": ("random", "types"),
+}
+COLUMNS = ("id", "text", "date", "event")
+
+
+@dataclass(frozen=True)
+class Options:
+    event: str = ""
+    countries: list[str] = field(default_factory=list)
+    labels: str = "suggest"
+    annotator: str = ""  # of the labels that name nobody
+    types: dict[str, str] = field(default_factory=dict)  # from the file's name to ours, or to "" to leave it out
+    encoding: str = "utf-8"
+    columns: dict[str, str] = field(default_factory=dict)  # from one of COLUMNS to the file's name, or "" for none
+    dates: str = ""
+    copies: str = "one"
+    restore: bool = False
+    keywords: list[str] = field(default_factory=list)
+    languages: list[str] = field(default_factory=list)
+    since: str = ""
+    until: str = ""
+    sample: int | None = None
+    sample_by: str = "random"
+
+    def check(self, project: Project) -> None:
+        for name, choices in CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise ValidationError({name: f"Choose one of {', '.join(filter(None, choices))}."})
+        if self.event:
+            Event(name=self.event).clean_fields(exclude=["project"])
+        country_codes(self.countries)
+        self.type_codes(project)
+        if not self.encoding.isascii() or not webencodings.lookup(self.encoding):
+            raise ValidationError({"encoding": f"{self.encoding!r} is not known. Try utf-8, windows-1256 or utf-16."})
+        if self.columns.keys() - set(COLUMNS):
+            raise ValidationError({"columns": f"A column can be named for {', '.join(COLUMNS)}."})
+        if self.sample is not None and self.sample < 1:
+            raise ValidationError({"sample": "Give a number of posts, at least 1."})
+        self.day("since")
+        self.day("until")
+
+    def day(self, name: str) -> date | None:
+        try:
+            return date.fromisoformat(getattr(self, name)) if getattr(self, name) else None
+        except ValueError:
+            raise ValidationError({name: "Give a date such as 2020-08-04."}) from None
+
+    def type_codes(self, project: Project) -> dict[str, str]:
+        """From every way in which a file may name a type, case-folded, to its code."""
+        kinds = project.types_by_code
+        own = {word.casefold(): code for code, kind in kinds.items() for word in (code, kind.name)} | {"": ""}
+        for ours in self.types.values():
+            if ours.casefold() not in own:
+                raise ValidationError({"types": f"{ours!r} is not one of this project's types: {', '.join(kinds)}."})
+        mapped = {theirs.strip().casefold(): own[ours.casefold()] for theirs, ours in self.types.items()}
+        del own[""]
+        return own | mapped

@@ -1,0 +1,109 @@
+"""JSON, JSONL and the X archive's script, a value at a time, so that a large file needs little memory."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from annotator.posts.reading.files import MAX_ROW, TOO_LONG
+from annotator.posts.reading.rows import Unreadable
+
+MAX_DEPTH = 100
+TOO_DEEP = f"The row is nested more than {MAX_DEPTH} levels deep."
+_SCRIPT = r"window\.YTD\.[\w.]+\s*="
+_START = re.compile(rf"\s*(?:{_SCRIPT}\s*)?(\[)?")
+_LOOKS_LIKE = re.compile(rf'\s*(?:{_SCRIPT}|(?:\[\s*)?\{{\s*"[^"\n]*"\s*:)')
+_BETWEEN = re.compile(r"[\s,;\ufeff\x1a\x1e]*")
+_LINE_END = re.compile(r"[\r\n]")
+_decode = json.JSONDecoder().raw_decode
+
+
+def looks_like_json(head: str) -> bool:
+    return bool(_LOOKS_LIKE.match(head))
+
+
+def too_deep(value: Any, room: int = MAX_DEPTH) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return not room or any(too_deep(item, room - 1) for item in inner if isinstance(item, dict | list))
+
+
+class _Window:
+    """The part of a text that is being read."""
+
+    def __init__(self, pieces: Iterator[str]) -> None:
+        self.pieces, self.text, self.at, self.line = pieces, "", 0, 1
+
+    def widen(self) -> bool:
+        """Doubles, so that a long value is parsed only a few times. False at the end of the file."""
+        kept = self.text = self.text[self.at :]
+        self.at = 0
+        for piece in self.pieces:
+            self.text += piece
+            if len(self.text) > min(2 * len(kept), MAX_ROW):
+                break
+        if len(kept) > MAX_ROW:
+            raise Unreadable(TOO_LONG)
+        return len(self.text) > len(kept)
+
+    def move(self, to: int) -> None:
+        self.line += self.text.count("\n", self.at, to)
+        self.at = to
+
+    def next_character(self) -> str:
+        while True:
+            self.move(_BETWEEN.match(self.text, self.at).end())  # type: ignore[union-attr]
+            if self.at < len(self.text) or not self.widen():
+                return self.text[self.at : self.at + 1]
+
+    def value(self) -> Any:
+        while True:
+            try:
+                value, end = _decode(self.text, self.at)
+            except json.JSONDecodeError as error:
+                # No JSON token goes over a line's end, so more text cannot mend a fault that one follows.
+                if _LINE_END.search(self.text, error.pos) or not self.widen():
+                    raise
+            else:
+                self.move(end)
+                return value
+
+    def rest_of_line(self) -> str:
+        while not (end := _LINE_END.search(self.text, self.at)) and self.widen():
+            pass
+        start, self.at = self.at, end.start() if end else len(self.text)
+        return self.text[start : self.at]
+
+
+def values(pieces: Iterator[str]) -> Iterator[tuple[int, Any]]:
+    """Each with its line: the items of one array, or values that follow one another."""
+    window = _Window(pieces)
+    window.next_character()
+    start = _START.match(window.text, window.at)
+    assert start
+    window.move(start.end())
+    in_array = bool(start[1])
+    while character := window.next_character():
+        line = window.line
+        if in_array and character == "]":
+            window.move(window.at + 1)
+            in_array = False
+            continue
+        try:
+            yield line, window.value()
+        except (ValueError, RecursionError) as error:
+            reason = TOO_DEEP if isinstance(error, RecursionError) else _not_json(error)
+            broken = window.rest_of_line()
+            if "\0" in broken:
+                reason += " It holds NUL characters: if the file is UTF-16, import it with --encoding utf-16."
+            if in_array or broken.strip() == "{":
+                yield line, Unreadable(f"{reason} The rest of the file was not read.")
+                return
+            yield line, Unreadable(reason)
+    if in_array:
+        yield window.line, Unreadable("The file ends before its list does, so it may have been cut short.")
+
+
+def _not_json(error: Exception) -> str:
+    return f"This is not valid JSON ({getattr(error, 'msg', 'a number is too long').removesuffix(' at')})."

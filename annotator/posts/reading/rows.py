@@ -1,0 +1,80 @@
+"""What every format is read into."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from modelserver.privacy import mask
+from modelserver.spans import Span
+
+Record = dict[str, Any]
+
+
+class Unreadable(Exception):
+    """Why a row, or the rest of a file, cannot be read, and what would mend it."""
+
+
+class Skip(NamedTuple):
+    """A row that is sound but holds no post to store. The report counts these by reason."""
+
+    reason: str
+
+
+# A line number, and what stands there.
+Found = tuple[int, Record | Unreadable | Skip]
+
+
+class Rejected(NamedTuple):
+    file: str
+    line: int
+    reason: str
+
+
+class Mark(NamedTuple):
+    """A mention as a file gives it: by offsets, by its text, or both. Without offsets, both are -1."""
+
+    start: int
+    end: int
+    type: str
+    text: str | None = None
+    link: Record | None = None  # the mention's own fields, where they say anything of a toponym
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end, self.type)
+
+
+@dataclass(slots=True)
+class Row:
+    file: str
+    line: int
+    external_id: str
+    text: str  # empty in a file of ids and labels, whose posts the project must hold
+    event: str = ""
+    posted_at: datetime | None = None
+    thread: str = ""
+    language: str = ""  # as the file says
+    checksum: str = ""  # of the masked text, which an ids-only release gives in its place
+    # Its id is ours or another tool's, so a post of the project with the same text is the same post.
+    known_by_text: bool = False
+    # By annotator, or under "" where the file names nobody. No entry at all: the row is unlabelled.
+    labels: dict[str, list[Mark]] = field(default_factory=dict)
+    unknown_types: tuple[str, ...] = ()
+    repairs: list[str] = field(default_factory=list)
+
+    @property
+    def marks(self) -> list[Mark]:
+        """What more than half of its annotators marked: with one annotator, everything."""
+        if len(self.labels) == 1:
+            return next(iter(self.labels.values()))
+        marks = [mark for theirs in self.labels.values() for mark in theirs]
+        spans = [mark.span for mark in marks]
+        agreed = {mark.span: mark for mark in marks if 2 * spans.count(mark.span) > len(self.labels)}
+        return [agreed[span] for span in sorted(agreed)]
+
+
+def quoted(value: object) -> str:
+    """A piece of a file as a report may show it."""
+    words = mask(str(value)[:500])
+    words = "".join(char if char.isprintable() else " " for char in words[:60]) + "…" * (len(words) > 60)
+    return f"“{words}”"

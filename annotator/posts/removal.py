@@ -1,0 +1,147 @@
+"""Undoing an import, and deleting posts for good."""
+
+import itertools
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, cast
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from annotator.posts import signals
+from annotator.posts.mentions import lock_posts
+from annotator.posts.models import Addition, DeletedPost, Import, Post
+from annotator.posts.storing import held, lock_project
+from annotator.projects.models import Project
+
+CHUNK = 200
+Progress = Callable[[int, int], None]
+
+
+def releases_holding(project: Project, external_ids: set[str]) -> list[str]:
+    if not external_ids:
+        return []
+    replies = signals.releases_holding.send(Post, project=project, external_ids=external_ids)
+    return [version for _, versions in replies for version in cast(list[str], versions)]
+
+
+def find_posts(project: Project, ids: Iterable[str] = (), handle: str = "") -> dict[int, str]:
+    """From primary key to external id: the posts with these ids, and those that name the account.
+
+    Authors are not stored, so a person's own posts are found only where they are retweeted, or by a Bluesky id.
+    """
+    found: dict[int, str] = {}
+    for some in _chunks(ids):
+        found |= dict(project.posts.filter(external_id__in=some).values_list("pk", "external_id"))
+    if handle:
+        name = handle.strip().lstrip("@")
+        if not re.fullmatch(r"\w[\w.:@-]*", name, re.ASCII):
+            raise ValidationError({"handle": "Give one handle, such as @someone or someone.bsky.social."})
+        names_it = re.compile(
+            rf"(?:[@＠]|(?:twitter|\bx)\.com/(?:#!/)?|bsky\.app/profile/|^at://){re.escape(name)}(?![A-Za-z0-9_])",
+            re.IGNORECASE,
+        )
+        maybe = project.posts.filter(Q(text__icontains=name) | Q(external_id__istartswith=f"at://{name}/"))
+        for pk, external_id, text in maybe.values_list("pk", "external_id", "text").iterator():
+            if names_it.search(text) or names_it.match(external_id):
+                found[pk] = external_id
+    return found
+
+
+def delete_posts(project: Project, posts: dict[int, str]) -> dict[str, Any]:
+    """With all the work done on them. A later import does not bring them back, and no release is changed."""
+    releases = releases_holding(project, set(posts.values()))
+    for some in _in_turns(list(posts)):
+        with transaction.atomic():
+            _lock(project, some)
+            gone = [DeletedPost(project=project, external_id=posts[pk]) for pk in some]
+            DeletedPost.objects.bulk_create(gone, ignore_conflicts=True)
+            _delete(project, some)
+    return {"deleted": len(posts), "releases": releases}
+
+
+def undo(batch: Import, force: bool, progress: Progress = lambda done, total: None) -> dict[str, Any]:
+    """Take back the labels that it put on older posts, and delete the posts that it added.
+
+    What people have worked on since then stays; `force` deletes such posts too, if this import added them.
+    """
+    project = batch.project
+    labelled = list(batch.additions.values_list("post", flat=True).distinct().order_by("post"))
+    # Copies go first, so that none is put before people only to be deleted next.
+    added = list(batch.posts.order_by("-is_copy", "pk").values_list("pk", flat=True))
+    held_by = releases_holding(
+        project,
+        set(
+            project.posts.filter(Q(batch=batch) | Q(pk__in=batch.additions.values("post")))
+            .values_list("external_id", flat=True)
+            .iterator()
+        ),
+    )
+    earlier = batch.counts.get("undo", {})
+    result = {"deleted": earlier.get("deleted", 0), "unlabelled": earlier.get("unlabelled", 0), "kept": 0}
+    result["releases"] = list(dict.fromkeys([*earlier.get("releases", []), *held_by]))
+    done = 0
+    for outcome, ids in (("unlabelled", labelled), ("deleted", added)):
+        for some in _in_turns(ids):
+            with transaction.atomic():
+                _lock(project, some)
+                keep = set() if force and outcome == "deleted" else _worked_on(batch, some)
+                free = [pk for pk in some if pk not in keep]
+                if outcome == "deleted":
+                    _delete(project, free)
+                else:
+                    additions = batch.additions.filter(post__in=free)
+                    signals.labels_undone.send(Post, project=project, additions=additions)
+                    additions.delete()
+                result[outcome] += len(free)
+                result["kept"] += len(keep)
+                Import.objects.filter(pk=batch.pk).update(counts=batch.counts | {"undo": result})
+                progress(done := done + len(some), len(labelled) + len(added))
+    batch.undone_at, batch.counts = timezone.now(), batch.counts | {"undo": result}
+    batch.save(update_fields=["undone_at", "counts"])
+    return result
+
+
+def _worked_on(batch: Import, posts: list[int]) -> set[int]:
+    """By a person, or by a later import whose own labels would be lost."""
+    replies = signals.posts_worked_on.send(Post, posts=posts, since=batch.started_at)
+    later = Addition.objects.filter(post__in=posts, batch__started_at__gt=batch.started_at)
+    return {pk for _, pks in replies for pk in cast(set[int], pks)} | set(later.values_list("post", flat=True))
+
+
+def _lock(project: Project, posts: list[int]) -> None:
+    lock_project(project)
+    list(lock_posts(posts).values_list("pk"))
+
+
+def _delete(project: Project, ids: list[int]) -> None:
+    """A copy that was kept back takes the place of a post that goes."""
+    posts = Post.objects.filter(pk__in=ids)
+    groups = set(posts.filter(is_copy=False).values_list("copy_key", "event"))
+    posts.delete()
+    heirs = []
+    left = project.posts.filter(copy_key__in={key for key, _ in groups})
+    for key, event in groups.intersection(left.values_list("copy_key", "event").distinct()):
+        (first,) = held(project.posts.filter(copy_key=key, event=event).order_by("is_copy", "pk")[:1])
+        heirs += [first] if first.is_copy else []
+    Post.objects.filter(pk__in=[post.pk for post in heirs]).update(is_copy=False)
+    signals.posts_queued.send(Post, project=project, posts=heirs)
+
+
+def _chunks(items: Iterable[Any]) -> Iterator[list[Any]]:
+    rest = iter(items)
+    while some := list(itertools.islice(rest, CHUNK)):
+        yield some
+
+
+def _in_turns(ids: list[int]) -> Iterator[list[int]]:
+    """Leaves the database's write lock free for a while between chunks."""
+    pause = 0.0
+    for some in _chunks(ids):
+        time.sleep(pause)
+        began = time.monotonic()
+        yield some
+        pause = (time.monotonic() - began) / 3

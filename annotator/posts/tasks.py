@@ -1,0 +1,26 @@
+from typing import Any
+
+from annotator.jobs.models import Job
+from annotator.jobs.services import handler
+from annotator.posts.importing import import_files
+from annotator.posts.models import Import
+from annotator.posts.removal import undo
+from annotator.posts.uploads import forget_files
+from annotator.projects.errors import Conflict
+
+
+@handler("import")
+def run_import(job: Job) -> dict[str, Any]:
+    """Undoing is the same kind of job, so that a project never runs the two at once."""
+    batch = Import.objects.select_related("project").get(pk=job.args["import"])
+    if "undo" in batch.counts and not job.args.get("undo"):
+        raise Conflict("This import was undone. Import its files again.")
+    Import.objects.filter(pk=batch.pk).update(job=job)
+    if job.args.get("undo"):
+        result = undo(batch, job.args["force"], lambda done, total: job.report(done, total, "Undoing the import"))
+    else:
+        if not batch.finished_at:
+            import_files(batch, job)
+        result = {"import": batch.pk, **batch.counts}
+    forget_files(batch)
+    return result
