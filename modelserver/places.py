@@ -30,6 +30,12 @@ SAME_KM = {
     "continent": 5000, "region": 2000, "country": 2000, "state": 400, "county": 60,
     "city": 20, "district": 10, "neighborhood": 3, "street": 2, "poi": 1,
 }  # fmt: skip
+# GeoNames files these territories' places under their own codes, and OSM under their sovereign's.
+_TERRITORIES = {
+    "US": "AS GU MP PR UM VI", "FR": "BL GF GP MF MQ NC PF PM RE TF WF YT", "NL": "AW BQ CW SX", "CN": "HK MO",
+    "FI": "AX", "NO": "SJ", "AU": "CC CX NF",
+}  # fmt: skip
+SOVEREIGN = {code: sovereign for sovereign, codes in _TERRITORIES.items() for code in codes.split()}
 
 
 def distance_km(a: Toponym, b: Toponym) -> float:
@@ -52,7 +58,7 @@ def same_place(a: Toponym, b: Toponym) -> bool:
     if a["level"] == "street" and _town(a) and _town(a) == _town(b):
         near = distance_km(a, b) <= STREET_KM
     else:
-        near = source(a) != source(b) and distance_km(a, b) <= SAME_KM[a["level"]] and not _told_apart(a, b)
+        near = source(a) != source(b) and distance_km(a, b) <= SAME_KM[a["level"]] and not _across_a_border(a, b)
     return near and bool(_stems(a) & _stems(b))
 
 
@@ -61,9 +67,10 @@ def representative(a: Toponym, b: Toponym) -> Toponym:
     return b if source(b) == "osm" and source(a) != "osm" else a
 
 
-def _told_apart(a: Toponym, b: Toponym) -> bool:
-    """Neighbours can share a name across a border, as the two Congos and the two Limburgs do."""
-    return bool(a["country_code"] and b["country_code"]) and a["country_code"] != b["country_code"]
+def _across_a_border(a: Toponym, b: Toponym) -> bool:
+    """Neighbours can share a name, as the two Congos and the two Niagara Falls do."""
+    one, other = (SOVEREIGN.get(it["country_code"], it["country_code"]) for it in (a, b))
+    return bool(one and other) and one != other
 
 
 def _stems(toponym: Toponym) -> set[str]:

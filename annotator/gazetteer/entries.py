@@ -26,8 +26,9 @@ class Entry(NamedTuple):
     aliases: Sequence[str] = ()  # it is found by these too, but they are not worth showing
     codes: Sequence[str] = ()
     size: int = 0  # stands in for an unknown population
+    weight: float | None = None  # where `prominence` would misjudge it
 
-    def keys(self) -> dict[str, Kind]:
+    def kinds(self) -> dict[str, Kind]:
         others = (*self.toponym.get("names", ()), *self.aliases)
         keys = {name_key(code): Kind.CODE for code in self.codes} | {name_key(name): Kind.OTHER for name in others}
         keys[name_key(self.toponym["name"])] = Kind.OWN

@@ -7,7 +7,7 @@ from annotator.gazetteer.entries import Area
 from modelserver.places import Toponym
 
 
-def extent(towns: Sequence[Toponym]) -> list[float]:
+def extent(towns: Sequence[Toponym], margin: float = 0.1) -> list[float]:
     """West, south, east, north, with a margin. A large area's few farthest towns are left out, as some are misfiled."""
     stray = len(towns) // 200
     lats = sorted(town["lat"] for town in towns)
@@ -17,7 +17,8 @@ def extent(towns: Sequence[Toponym]) -> list[float]:
         sorted(town["lon"] % 360 for town in towns),
         key=lambda lons: round(lons[-1 - stray] - lons[stray], 3),
     )
-    west, south, east, north = lons[stray] - 0.1, lats[stray] - 0.1, lons[-1 - stray] + 0.1, lats[-1 - stray] + 0.1
+    west, east = lons[stray] - margin, lons[-1 - stray] + margin
+    south, north = lats[stray] - margin, lats[-1 - stray] + margin
     return [round(edge, 2) for edge in (_wrap(west), max(south, -90), _wrap(east), min(north, 90))]
 
 
@@ -27,14 +28,14 @@ def place_among(area: Toponym, towns: Sequence[Toponym], given: tuple[float, flo
         area["lat"], area["lon"] = given
     if not towns:
         return bool(given)
-    west, south, east, north = bbox = extent(towns)
+    bbox = extent(towns)
     # A few towns say little about where their area ends.
-    slack = 0.3 + 3 / len(towns)
-    if not given or not Area(bbox=[_wrap(west - slack), south - slack, _wrap(east + slack), north + slack]).holds(area):
+    if not given or not Area(bbox=extent(towns, margin=0.4 + 3 / len(towns))).holds(area):
+        west = bbox[0]
         area["lat"] = round(median(town["lat"] for town in towns), 4)
         area["lon"] = round(_wrap(west + median((town["lon"] - west) % 360 for town in towns)), 4)
-    if len(towns) > 2:
-        area["bbox"] = bbox if Area(bbox=bbox).holds(area) else extent([area, *towns][:199])
+    if len(towns) > 2 and Area(bbox=bbox).holds(area):
+        area["bbox"] = bbox
     return True
 
 

@@ -1,7 +1,7 @@
 """GeoNames records, from its dumps or from packages."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache
 
 import regex
@@ -15,21 +15,21 @@ _ARABIC = regex.compile(r"[\u0621-\u0652 ]+")
 _CODE = regex.compile(r"[A-Z]{2,4}")
 
 
-def sort_names(name: str, others: Iterable[str], country: str) -> tuple[list[str], list[str], list[str]]:
+def sort_names(name: str, others: Iterable[str], country: str, local: Container[str] = ()) -> tuple[list[str], list[str], list[str]]:
     """GeoNames does not say what language a name is in. Gives those worth showing, the rest, and codes."""
     arabic, native, rest, codes = [], [], [], []
-    for other in others:
+    for other in sorted(others, key=lambda other: other not in local):
         if not other or other == name or "a" <= other[0] <= "z":  # Those in lower case are machine transliterations.
             continue
         if _CODE.fullmatch(other):
             codes.append(other)
         elif _ARABIC.fullmatch(other):
             arabic.append(other)
-        elif other[0] > "\u036f" and _script(other[0]) == _script_of(country):
+        elif other in local or (other[0] > "\u036f" and _script(other[0]) == _script_of(country)):
             native.append(other)
         else:
             rest.append(other)
-    return distinct([*arabic[:3], *native[:3]]), [*arabic[3:], *native[3:], *rest], codes
+    return distinct([*arabic[:3], *native[:4]], name), [*arabic, *native, *rest], codes
 
 
 def distinct(names: Iterable[str | None], but: str = "") -> list[str]:

@@ -71,7 +71,7 @@ def keep(project: Project, toponyms: list[Toponym], **fields: Any) -> None:
     numbers = dict(project.places.filter(toponym_id__in=[it["id"] for it in toponyms]).values_list("toponym_id", "id"))
     names = []
     for toponym in toponyms:
-        for key, kind in Entry(toponym).keys().items():
+        for key, kind in Entry(toponym).kinds().items():
             words = spelled_out(key)
             for form in sorted(forms(key) | {WORD + word for word in words if len(words) > 1}):
                 name = PlaceName(project=project, form=form[:200], key=key[:200], kind=kind)

@@ -8,8 +8,8 @@ from modelserver.names import TYPE_WORDS, core_words, name_key, spelled_out, ste
 from modelserver.places import LEVELS, Toponym
 
 # Scores are in powers of ten of population, like `prominence`.
-IN_COUNTRY, IN_AREA, RIGHT_LEVEL = 2.5, 1.5, 2.0
-SPELLED_OTHERWISE, WITHOUT_PREFIX = -1.0, -1.5
+IN_COUNTRY, IN_AREA = 2.5, 1.5
+SPELLED_OTHERWISE, WITHOUT_PREFIX, WRONG_LEVEL = -0.5, -1.5, -4.0
 BY_KIND = {Kind.OWN: 0.0, Kind.OTHER: -0.7, Kind.CODE: -1.5}
 # No prominence makes up for this step: an exact name beats a longer one, and any guess.
 LONGER = -20.0
@@ -19,10 +19,14 @@ _PREFIXES = {
     "و": "", "ب": "", "ل": "", "ف": "", "ك": "", "وب": "", "ول": "", "لل": "ال", "ولل": "ال", "عال": "ال", "في ": "",
 }  # fmt: skip
 _ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "ابتثجحخدذرزسشصضطظعغفقكلمنهويء")
-# What hashtags join to a place's name. Some name a place too: floods and Seoul are both سيول.
-_CRISIS = set(
+# What people put beside a place's name. Some name a place too: floods and Seoul are both سيول.
+_BESIDE = set(
     core_words(
-        name_key("flood floods fire storm hurricane strong relief سيول أمطار غرق انفجار زلزال حريق عاصفة كورونا")
+        name_key(
+            "north south east west northern southern eastern western central downtown greater new san santa saint"
+            " flood floods fire storm hurricane strong relief street road river lake"
+            " شمال جنوب شرق غرب وسط سيول أمطار غرق انفجار زلزال حريق عاصفة كورونا شارع طريق"
+        )
     )
 )
 MOST_WORDS, LONGEST_TYPO = 12, 24
@@ -69,7 +73,9 @@ class Matcher(NamedTuple):
             for source in self.sources:
                 for hit in source.spelled(forms(reading), self.area, self.most):
                     fit = max(_fit(reading, name) + BY_KIND[kind] for name, kind in hit.keys)
-                    found.append(self.scored(hit, penalty + fit + RIGHT_LEVEL * (hit.toponym["level"] in meant)))
+                    # `Mexico City` is not the country, but a type word may be part of a name: `Prince Edward Island`.
+                    wrong = bool(meant) and hit.toponym["level"] not in meant and reading not in dict(hit.keys)
+                    found.append(self.scored(hit, penalty + fit + WRONG_LEVEL * wrong))
         return found
 
     def qualified(self, key: str) -> list[Scored]:
@@ -99,7 +105,7 @@ class Matcher(NamedTuple):
         for length in range(min(len(words) - 1, 3), 0, -1):
             parts = {"".join(words[start : start + length]) for start in range(len(words) - length + 1)}
             for source in self.sources:
-                for hit in source.spelled({part for part in parts - _CRISIS if len(part) > 1}, self.area, self.most):
+                for hit in source.spelled({part for part in parts - _BESIDE if len(part) > 1}, self.area, self.most):
                     fit = max(BY_KIND[kind] for _, kind in hit.keys)
                     found.append(self.scored(hit, LONGER - 6 + 2 * length + fit))
         return found

@@ -47,7 +47,7 @@ def write_index(path: Path, entries: Iterable[Entry]) -> dict[str, int]:
 
 def _write(db: sqlite3.Connection, number: int, entry: Entry) -> None:
     it = entry.toponym
-    weight, size = prominence(it, entry.size), it.get("population") or entry.size
+    weight, size = entry.weight or prominence(it, entry.size), it.get("population") or entry.size
     position = it["lat"], it["lon"], band(it["lat"])
     db.execute(
         "INSERT INTO place VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -55,7 +55,7 @@ def _write(db: sqlite3.Connection, number: int, entry: Entry) -> None:
     )
     db.execute("INSERT INTO record VALUES (?, ?)", (number, _as_json(it)))
     db.executemany("INSERT INTO new_ref VALUES (?, ?)", [(ref, number) for ref in (it["id"], *it.get("ids", ()))])
-    names = [(form, key, number, int(kind)) for key, kind in entry.keys().items() for form in forms(key)]
+    names = [(form, key, number, int(kind)) for key, kind in entry.kinds().items() for form in forms(key)]
     db.executemany("INSERT INTO new_name VALUES (?, ?, ?, ?)", names)
     first = (max(0, int((20 - weight) * 10)) << PLACE_BITS | number) << NAME_BITS
     shown = [spelled_out(name_key(name)) for name in (it["name"], *it.get("names", ()))][: 2**NAME_BITS]
