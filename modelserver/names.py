@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import regex
 
@@ -12,9 +13,10 @@ _PLAIN = re.compile(r"[A-Za-z]+(?: [A-Za-z]+)*")
 _VARIANTS = str.maketrans("ىیةکٱıøłđ٠١٢٣٤٥٦٧٨٩", "ييهكاiold0123456789")
 
 
+@lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
     """Folds case, accents, punctuation, hashtags and Arabic letter variants: `#PortArthur` gives `port arthur`."""
-    if _PLAIN.fullmatch(name):  # Most names are, and building a gazetteer folds a million.
+    if name.isascii() and _PLAIN.fullmatch(name):  # Most names are, and building a gazetteer folds a million.
         return name.lower()
     if name.startswith("#"):
         name = _CAMEL.sub(" ", name)
@@ -61,4 +63,4 @@ def core_words(key: str) -> list[str]:
 
 
 def stem(key: str) -> str:
-    return "".join(core_words(key))
+    return key if key.isascii() and " " not in key else "".join(core_words(key))

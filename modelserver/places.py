@@ -3,7 +3,7 @@
 import math
 from typing import Any, NotRequired, TypedDict
 
-from modelserver.names import name_key, stem
+from modelserver.names import core_words, name_key, spelled_out
 
 LEVELS = ("continent", "region", "country", "state", "county", "city", "district", "neighborhood", "street", "poi")
 
@@ -74,7 +74,9 @@ def _across_a_border(a: Toponym, b: Toponym) -> bool:
 
 
 def _stems(toponym: Toponym) -> set[str]:
-    return {stem(name_key(name)) for name in (toponym["name"], *toponym.get("names", ()))} - {""}
+    """Harris is Harris County, but a City Hall is no Town Hall."""
+    words = spelled_out if toponym["level"] in ("street", "poi") else core_words
+    return {"".join(words(name_key(name))) for name in (toponym["name"], *toponym.get("names", ()))} - {""}
 
 
 def _town(toponym: Toponym) -> str:

@@ -38,7 +38,7 @@ def search_places(request: Request, slug: str) -> Response:
 @api_view(["GET"])
 def places_near(request: Request, slug: str) -> Response:
     member, point = member_of(request, slug), _valid(serializers.PointSerializer(data=request.query_params))
-    return Response(serializers.ResultsSerializer(reverse(member.project, member=member, **point)).data)
+    return Response(serializers.ResultsSerializer(reverse(member.project, member=member, online=True, **point)).data)
 
 
 @extend_schema(

@@ -15,7 +15,9 @@ _ARABIC = regex.compile(r"[\u0621-\u0652 ]+")
 _CODE = regex.compile(r"[A-Z]{2,4}")
 
 
-def sort_names(name: str, others: Iterable[str], country: str, local: Container[str] = ()) -> tuple[list[str], list[str], list[str]]:
+def sort_names(
+    name: str, others: Iterable[str], country: str, local: Container[str] = ()
+) -> tuple[list[str], list[str], list[str]]:
     """GeoNames does not say what language a name is in. Gives those worth showing, the rest, and codes."""
     arabic, native, rest, codes = [], [], [], []
     for other in sorted(others, key=lambda other: other not in local):

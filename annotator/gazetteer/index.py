@@ -49,6 +49,9 @@ class Index:
                 namesakes.append(Namesake(LEVELS[level], country, size, ref, Kind(kind)))
         return found
 
+    def size(self) -> int:
+        return int(self._rows("SELECT max(id) FROM place", [])[0][0])
+
     def get(self, toponym_id: str) -> Toponym | None:
         """By its id, or by one of its other `ids`."""
         rows = self._rows("SELECT body FROM ref JOIN record ON id = place WHERE ref = ?", [toponym_id])

@@ -1,6 +1,6 @@
 """The project's own gazetteer: pins, and the toponyms that its links use."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from django.db import transaction
@@ -10,11 +10,11 @@ from annotator.gazetteer.entries import Area, Entry, Hit, Kind, forms, prominenc
 from annotator.gazetteer.models import Place, PlaceName
 from annotator.projects.models import Member, Project
 from modelserver.names import spelled_out
-from modelserver.places import Toponym
+from modelserver.places import Toponym, source
 
 BATCH, MOST = 500, 200
-# Marks a form that is one word of a longer name. No key holds it.
-WORD = "+"
+# These mark a form that is one word of a longer name, or an id. No key holds either.
+WORD, ID = "+", "="
 
 
 class Kept:
@@ -41,6 +41,11 @@ class Kept:
         whole = names.filter(found=len(marked)).values("place")
         toponyms = Place.objects.filter(pk__in=whole).order_by("id").values_list("toponym", flat=True)
         return [Hit(toponym, prominence(toponym), []) for toponym in toponyms[:MOST]]
+
+    def known_as(self, toponyms: list[Toponym]) -> list[Toponym]:
+        """Its records of these places, whatever it calls them."""
+        ids = {ID + one for it in toponyms for one in (it["id"], *it.get("ids", ()))}
+        return [hit.toponym for hit in _hits(self.names.filter(form__in=ids))]
 
     def near(self, lat: float, lon: float, km: float, most: int) -> list[Toponym]:
         reach = km / 111
@@ -69,15 +74,21 @@ def keep(project: Project, toponyms: list[Toponym], **fields: Any) -> None:
     ]
     Place.objects.bulk_create(places, ignore_conflicts=True)
     numbers = dict(project.places.filter(toponym_id__in=[it["id"] for it in toponyms]).values_list("toponym_id", "id"))
-    names = []
-    for toponym in toponyms:
-        for key, kind in Entry(toponym).kinds().items():
-            words = spelled_out(key)
-            for form in sorted(forms(key) | {WORD + word for word in words if len(words) > 1}):
-                name = PlaceName(project=project, form=form[:200], key=key[:200], kind=kind)
-                name.place_id = numbers[toponym["id"]]
-                names.append(name)
+    names = [
+        PlaceName(project=project, place_id=numbers[it["id"]], form=form[:200], key=key[:200], kind=kind)
+        for it in toponyms
+        for form, key, kind in sorted(_filed_under(it))
+    ]
     PlaceName.objects.bulk_create(names, ignore_conflicts=True)
+
+
+def _filed_under(toponym: Toponym) -> Iterator[tuple[str, str, Kind]]:
+    for key, kind in Entry(toponym).kinds().items():
+        words = spelled_out(key)
+        for form in forms(key) | {WORD + word for word in words if len(words) > 1}:
+            yield form, key, kind
+    if source(toponym) == "osm":  # Only an OSM record stands for another.
+        yield from ((ID + other, "", Kind.CODE) for other in toponym.get("ids", ()))
 
 
 def _hits(names: QuerySet[PlaceName]) -> list[Hit]:

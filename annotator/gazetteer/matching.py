@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from annotator.gazetteer.entries import Area, Hit, Kind, forms
+from annotator.gazetteer.entries import Area, Entry, Hit, Kind, forms, prominence
 from modelserver.names import TYPE_WORDS, core_words, name_key, spelled_out, stem
 from modelserver.places import LEVELS, Toponym
 
@@ -82,7 +82,7 @@ class Matcher(NamedTuple):
         """`Rockport, TX`: a name, and then a place that it lies in."""
         words, found = key.split(), []
         for cut in range(max(1, len(words) - 3), len(words)):
-            for _, outer in _best(self._replace(most=3).exact(" ".join(words[cut:])), 3):
+            for _, outer in best_first(self._replace(most=3).exact(" ".join(words[cut:])))[:3]:
                 inner = self._replace(area=Area([outer["country_code"]], outer.get("bbox")))
                 name = " ".join(words[:cut])
                 for score, toponym in inner.exact(name) or inner.qualified(name)[: self.most * (cut < 6)]:
@@ -108,6 +108,15 @@ class Matcher(NamedTuple):
                 for hit in source.spelled({part for part in parts - _BESIDE if len(part) > 1}, self.area, self.most):
                     fit = max(BY_KIND[kind] for _, kind in hit.keys)
                     found.append(self.scored(hit, LONGER - 6 + 2 * length + fit))
+        return found
+
+    def found_elsewhere(self, query: str, toponyms: list[Toponym]) -> list[Scored]:
+        """Nominatim reads whole addresses, so what it gives beats our guesses even where it is no exact name."""
+        asked, found = forms(name_key(query)), []
+        for position, toponym in enumerate(toponyms):
+            exact = any(asked & forms(key) for key in Entry(toponym).kinds())
+            weight = max(prominence(toponym), 4) if exact else LONGER / 3
+            found.append(Scored(weight - position / 100 + self.favour(toponym), toponym))
         return found
 
     def scored(self, hit: Hit, fit: float) -> Scored:
@@ -158,5 +167,5 @@ def _fit(key: str, name: str) -> float:
     return LONGER + 3 if has and not asked else SPELLED_OTHERWISE
 
 
-def _best(found: list[Scored], most: int) -> list[Scored]:
-    return sorted(found, key=lambda it: -it.score)[:most]
+def best_first(found: list[Scored]) -> list[Scored]:
+    return sorted(found, key=lambda it: (-it.score, it.toponym["id"]))

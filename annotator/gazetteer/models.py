@@ -1,3 +1,4 @@
+from django.core.files.storage import default_storage
 from django.db import models
 
 from annotator.projects.models import Member, Project
@@ -8,7 +9,7 @@ class Place(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="places")
     toponym_id = models.CharField(max_length=100)
-    toponym = models.JSONField()
+    toponym = models.JSONField()  # for a pin that was replaced, the OSM object in its place
     lat = models.FloatField()
     lon = models.FloatField()
     # A pin is its maker's alone until a link uses it, or the other annotator would see their answer.
@@ -48,6 +49,14 @@ class LoadedFile(models.Model):
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_gazetteer_a_name")]
+
+    @property
+    def is_stored(self) -> bool:
+        return default_storage.exists(self.stored)
+
+    @property
+    def places(self) -> int:
+        return sum(self.counts.values())
 
 
 class PublicNominatim(models.Model):

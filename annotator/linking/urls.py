@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from annotator.linking import api, views
 
@@ -8,4 +8,5 @@ urlpatterns = [
     path("api/projects/<slug:slug>/linking/next/", api.next_to_link),
     path("api/linking/<int:pk>/", api.submit_judgement),
     path("api/linking/<int:pk>/related/", api.related_posts),
+    path("", include("annotator.linking.upkeep_urls")),
 ]

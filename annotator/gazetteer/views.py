@@ -1,0 +1,95 @@
+"""The admin's page of gazetteers."""
+
+import uuid
+
+from django.contrib import messages
+from django.core.files.storage import default_storage
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotator.gazetteer import forms, nominatim, pins
+from annotator.gazetteer.models import PublicNominatim
+from annotator.gazetteer.offline import offline_index
+from annotator.jobs.services import start
+from annotator.posts.models import Mention
+from annotator.projects.access import log, project_page
+from annotator.projects.models import Member, Role
+
+
+@project_page(Role.ADMIN)
+def gazetteers(request: HttpRequest, member: Member) -> HttpResponse:
+    return _page(request, member)
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def upload(request: HttpRequest, member: Member) -> HttpResponse:
+    form = forms.UploadForm(request.POST, request.FILES)
+    if not form.is_valid():
+        return _page(request, member, upload=form)
+    file = form.cleaned_data["file"]
+    stored = default_storage.save(f"gazetteers/{member.project_id}/upload-{uuid.uuid4().hex}", file)
+    with transaction.atomic():
+        start("load_gazetteer", member.project, {"upload": stored, "name": file.name}, member)
+        log(member, f"Uploaded the gazetteer {file.name}")
+    return redirect("gazetteers", member.project.slug)
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def remove(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
+    file = get_object_or_404(member.project.gazetteers, pk=pk)
+    with transaction.atomic():
+        file.delete()
+        log(member, f"Removed the gazetteer {file.name}")
+    messages.success(request, f"Removed {file.name}. Links to its places stay as they are.")
+    return redirect("gazetteers", member.project.slug)
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def switch_nominatim(request: HttpRequest, member: Member) -> HttpResponse:
+    form = forms.PublicNominatimForm(request.POST)
+    if "off" in request.POST:
+        PublicNominatim.objects.filter(project=member.project).delete()
+        log(member, "Turned the public Nominatim off")
+    elif form.is_valid():
+        PublicNominatim.objects.update_or_create({"contact": form.cleaned_data["contact"]}, project=member.project)
+        log(member, "Accepted the public Nominatim’s policy, and turned it on")
+    else:
+        return _page(request, member, public=form)
+    return redirect("gazetteers", member.project.slug)
+
+
+@project_page(Role.ADMIN)
+def export_pins(request: HttpRequest, member: Member) -> HttpResponse:
+    log(member, "Downloaded the pins")
+    headers = {"Content-Disposition": f'attachment; filename="{member.project.slug}-pins.geojson"'}
+    return JsonResponse(pins.as_geojson(member.project), content_type="application/geo+json", headers=headers)
+
+
+def _page(request: HttpRequest, member: Member, **sent: object) -> HttpResponse:
+    project = member.project
+    page = Paginator(pins.shared_pins(project).order_by("-id"), 50).get_page(request.GET.get("page"))
+    # Links belong to a later app, so they are reached through their mentions.
+    mentions = Mention.objects.filter(event__project=project)
+    linked = mentions.filter(links__retired_at=None, links__toponym_id__in=[pin.toponym_id for pin in page])
+    uses = dict(linked.values_list("links__toponym_id").annotate(Count("id")))
+    jobs = project.jobs.order_by("-id")
+    context = {
+        "upload": forms.UploadForm(),
+        "public": forms.PublicNominatimForm(),
+        "offline_places": offline_index().size(),
+        "files": project.gazetteers.all(),
+        "server": nominatim.server_for(project),
+        "loads": [job for n, job in enumerate(jobs.filter(kind="load_gazetteer")[:10]) if job.active or not n],
+        "resending": jobs.filter(kind="resend_unresolvable").first(),
+        "unresolvable": mentions.filter(links__retired_at=None, links__toponym_id="").count(),
+        "page": page,
+        "pins": [(pin.toponym, uses.get(pin.toponym_id, 0)) for pin in page],
+    }
+    return render(request, "gazetteer/gazetteers.html", context | sent, status=400 if sent else 200)
