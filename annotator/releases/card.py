@@ -5,8 +5,10 @@ import re
 from django.db.models import Max
 from django.template.loader import render_to_string
 
+from annotator.agreement.services import agreement
 from annotator.projects.models import Project
 from annotator.releases import wording
+from annotator.releases.annotations import settled_answers
 from annotator.releases.models import IDS_ONLY
 from annotator.releases.options import SPLITS, Options
 from annotator.releases.records import Json
@@ -53,7 +55,13 @@ def describe(project: Project, version: str, options: Options, counts: Json, scr
 
 
 def _agreement(project: Project) -> Json:
-    return {"labeling": {}, "linking": {}}
+    measured = agreement(settled_answers(project))
+    figures: Json = {stage: {} for stage in measured}
+    for stage, measure, _, unit in wording.AGREEMENT:
+        value = measured[stage][measure]
+        # Rounded, because the last digits depend on the order in which the answers were summed.
+        figures[stage] |= {measure: value and round(value, 4), unit: measured[stage][unit]}
+    return figures
 
 
 def data_card(about: Json, edition: str) -> str:

@@ -23,6 +23,7 @@ _POST = np.dtype([("pk", "i8"), ("copy_key", "i8"), ("event", "i8"), ("control",
 class Placed(NamedTuple):
     split: int
     copy_key: int
+    time: int  # in seconds since 1970, or UNDATED
     suggestions_shown: bool
     imported: bool
     simulated: bool
@@ -55,7 +56,7 @@ class Plan:
                 votes.filter(member__kind=Member.Kind.SIMULATED),
             )
         ]
-        columns = np.rec.fromarrays([self._splits, self._posts["copy_key"], *marks])
+        columns = np.rec.fromarrays([self._splits, self._posts["copy_key"], self._posts["time"], *marks])
         for start in range(0, len(columns), 10_000):
             yield from map(Placed._make, columns[start : start + 10_000].tolist())
 

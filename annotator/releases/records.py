@@ -1,12 +1,13 @@
 """The second pass: each released post as its line of JSONL."""
 
-import json
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+import orjson
 from django.db.models import FilteredRelation, Q, TextField
 from django.db.models.functions import Cast
 
@@ -15,7 +16,7 @@ from annotator.posts.models import Post
 from annotator.projects.models import Project
 from annotator.releases.plan import Placed, Plan, bytewise, decided_posts
 from annotator.releases.scrubbing import Scrubber, without_contacts
-from annotator.releases.splits import NONE
+from annotator.releases.splits import NONE, UNDATED
 from modelserver.privacy import mask
 from modelserver.spans import Span
 
@@ -33,13 +34,13 @@ class Record(NamedTuple):
 def records(project: Project, plan: Plan, scrubber: Scrubber) -> Iterator[Record]:
     events = {pk: mask(name) for pk, name in project.events.values_list("pk", "name")}
     type_names = {code: kind.name for code, kind in project.types_by_code.items()}
-    for placed, (post, rows) in zip(plan, groupby(_rows(project), itemgetter(slice(7))), strict=True):
+    for placed, (post, rows) in zip(plan, groupby(_rows(project), itemgetter(slice(6))), strict=True):
         if placed.split == NONE:
             continue
-        external_id, text, event, posted_at, lang, sample, decided_by = post
+        external_id, text, event, lang, sample, decided_by = post
         text = mask(text)
         spans, mentions = [], []
-        for start, end, code, phase, confidence, keyword, features, toponym in (row[7:] for row in rows):
+        for start, end, code, phase, confidence, keyword, features, toponym in (row[6:] for row in rows):
             if start is None:
                 continue
             place, osm_url, osm_json = _place(toponym)
@@ -65,7 +66,7 @@ def records(project: Project, plan: Plan, scrubber: Scrubber) -> Iterator[Record
             "tweet_id": external_id,
             "text": text,
             "event": events[event],
-            "created_at": posted_at and posted_at.isoformat(timespec="seconds"),
+            "created_at": None if placed.time == UNDATED else datetime.fromtimestamp(placed.time, UTC).isoformat(),
             "lang": lang,
             "sample": sample,
             "suggestions_shown": placed.suggestions_shown,
@@ -85,7 +86,7 @@ def _rows(project: Project) -> Iterator[tuple[Any, ...]]:
     return (
         posts.order_by(bytewise("external_id"), "m__start")
         .values_list(
-            *("external_id", "text", "event", "posted_at", "lang", "sample", "decided_by"),
+            *("external_id", "text", "event", "lang", "sample", "decided_by"),
             *("m__start", "m__end", "m__type", "link__phase", "link__confidence", "link__keyword"),
             Cast("link__features", TextField()),
             Cast("link__toponym", TextField()),
@@ -100,13 +101,13 @@ def in_idrisi_words(features: Json) -> Json:
 
 @lru_cache(1024)
 def _features(stored: str | None) -> Json:
-    return in_idrisi_words(json.loads(stored or "{}"))
+    return in_idrisi_words(orjson.loads(stored or "{}"))
 
 
 @lru_cache(4096)
 def _place(stored: str | None) -> tuple[Json | None, str | None, Json | None]:
     """The toponym, with `osm_url` and `osm_json` if it is OpenStreetMap's."""
-    toponym = without_contacts(json.loads(stored or "null"))
+    toponym = without_contacts(orjson.loads(stored or "null"))
     if not toponym:
         return None, None, None
     record, osm_type, number = toponym.pop("osm_json", None), _OSM_TYPES.get(toponym["id"][:5]), toponym["id"][5:]

@@ -24,7 +24,7 @@ _PROVENANCE = {
     "imported": "Labelled elsewhere and imported",
     "simulated": "Answered by a simulated annotator",
 }
-_AGREEMENT = [
+AGREEMENT = [
     ("labeling", "cohen_kappa", "Labelling: Cohen’s kappa over BIO tags", "posts"),
     ("labeling", "pairwise_f1", "Labelling: pairwise F1 over typed spans", "posts"),
     ("linking", "cohen_kappa", "Linking: Cohen’s kappa on resolvable or not", "mentions"),
@@ -87,7 +87,7 @@ def _agreement(about: dict[str, Any]) -> list[tuple[str, str, str]]:
     """Each measure, its value, and what it was measured on."""
     return [
         (words, "undefined" if figures.get(measure) is None else f"{figures[measure]:.3f}", f"{figures[unit]:,} {unit}")
-        for stage, measure, words, unit in _AGREEMENT
+        for stage, measure, words, unit in AGREEMENT
         if (figures := about["agreement"][stage]).get(unit)
     ]
 

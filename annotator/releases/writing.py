@@ -23,6 +23,7 @@ from annotator.releases.plan import Plan
 from annotator.releases.records import Record, records
 from annotator.releases.scrubbing import Scrubber
 from annotator.releases.snapshot import snapshot
+from annotator.releases.tagging import tagged
 from annotator.releases.tally import Tally
 
 
@@ -79,7 +80,7 @@ class _DataFiles:
         full, ids_only, bio, bilou = self.by_split[split]
         full.write(formats.as_json(line) + "\n")
         ids_only.write(formats.as_json(formats.without_text(line)) + "\n")
-        in_bio, in_bilou = formats.tagged(line["text"], record.spans)
+        in_bio, in_bilou = tagged(line["text"], record.spans)
         bio.write(in_bio)
         bilou.write(in_bilou)
         for mention in line["location_mentions"]:
