@@ -85,11 +85,13 @@ def _provenance(about: dict[str, Any]) -> list[tuple[str, list[str]]]:
 
 def _agreement(about: dict[str, Any]) -> list[tuple[str, str, str]]:
     """Each measure, its value, and what it was measured on."""
-    return [
-        (words, "undefined" if figures.get(measure) is None else f"{figures[measure]:.3f}", f"{figures[unit]:,} {unit}")
-        for stage, measure, words, unit in AGREEMENT
-        if (figures := about["agreement"][stage]).get(unit)
-    ]
+    rows = []
+    for stage, measure, words, unit in AGREEMENT:
+        value, count = about["agreement"][stage][measure], about["agreement"][stage][unit]
+        if count:
+            over = f"{count:,} {unit.removesuffix('s') if count == 1 else unit}"
+            rows.append((words, "undefined" if value is None else f"{value:.3f}", over))
+    return rows
 
 
 def _citation(about: dict[str, Any]) -> str:

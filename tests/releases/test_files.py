@@ -8,7 +8,7 @@ from annotator.posts.models import Suggestion
 from annotator.projects.models import Member
 from modelserver.spans import Span
 from tests.releases.made import KOCHI, QUITO, SPLITS, decided, linked_post, release
-from tests.team import span
+from tests.team import Team, span
 
 
 def test_a_linked_mention_has_idrisis_fields_and_ours(team, tmp_path):
@@ -146,3 +146,13 @@ def test_the_ids_only_edition_has_the_labels_and_none_of_the_words(team, tmp_pat
     assert not any(b"Torrents" in data or b"Cochin" in data for data in folder.files().values())
     [mention] = folder.posts()[post.external_id]["location_mentions"]
     assert (mention["start_offset"], mention["end_offset"], mention["toponym"]) == (12, 18, KOCHI)
+
+
+def test_the_card_has_the_agreement_on_decided_posts(db, tmp_path):
+    team, text = Team(annotators=2, disputes="drop"), "Water rising at Vembanad Lake and in Kochi"
+    team.post(text)
+    for person, lake in zip(team.annotators(2), ("Vembanad Lake", "Vembanad"), strict=True):
+        person.label(span(text, lake), span(text, "Kochi"))
+    card = release(team, tmp_path).text("README.md")
+    assert "kappa over BIO tags | 0.733 | 1 post |" in card
+    assert "F1 over typed spans | 0.500 | 1 post |" in card

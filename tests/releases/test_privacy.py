@@ -1,0 +1,82 @@
+import pytest
+
+from annotator.gazetteer.pins import make_pin
+from annotator.projects.models import Member
+from annotator.projects.services import set_guidelines
+from tests.releases.made import KOCHI, QUITO, linked_post, release
+from tests.team import span
+
+WORKER = "5f3c9a7b1d2e4f6a8b0c1d2e"
+PRIVATE = f"ask Thandiwe, مريم, @rescue_bob or {WORKER} on +91 98470 12345, aid@example.org"
+SECRETS = ("thandiwe", "nkosi", "مريم", "rescue_bob", WORKER, "98470", "example.org")
+
+
+def leaks(folder):
+    return [(name, word) for name, data in folder.files().items() for word in SECRETS if word in data.decode().lower()]
+
+
+def test_nothing_that_people_typed_names_anyone(team, tmp_path):
+    people = [team.person(name="thandiwe.nkosi"), team.person(name="مريم")]
+    set_guidelines(team.project, PRIVATE)
+    team.project.types.update(definition=PRIVATE)
+    text = "Shelter at @rescue_bob, call +91 98470 12345"
+    team.post(text, span(text, "@rescue_bob"))
+    for person in people:
+        pin = make_pin(person.member, f"Camp, {PRIVATE}", "poi", 9.9312328, -76.2673041)
+        person.link(pin["id"], keyword=PRIVATE, comment=PRIVATE)
+
+    folder = release(team, tmp_path, "1", "--annotations", "--notes", PRIVATE)
+    assert leaks(folder) == leaks(release(team, tmp_path, "1", "--ids-only")) == []
+    [row] = folder.rows()
+    masked = f"ask 00000000, 0000, @0000000000 or {'0' * 24} on +00 00000 00000, 000@0000000.000"
+    assert (row["text"], row["keyword"], row["name"]) == ("'@0000000000", masked, f"Camp, {masked}")
+    assert (row["lat"], row["lon"]) == ("9.9312328", "-76.2673041")
+    assert [line["comment"] for line in folder.lines("annotations.jsonl")] == [masked] * 2
+
+
+def test_a_place_keeps_its_name_when_a_member_shares_it(team, tmp_path):
+    team.person(name="victoria")
+    linked_post(team, "Fires in Victoria", "Victoria", KOCHI, {"keyword": "victoria australia"}, external_id="a")
+    linked_post(team, "Fires in Kochi", "Kochi", KOCHI, {"keyword": "Victoria's Victorian"}, external_id="b")
+    assert [row["keyword"] for row in release(team, tmp_path).rows()] == ["victoria australia", "00000000's Victorian"]
+
+
+def test_a_gazetteers_record_loses_its_contact_details_and_keeps_its_numbers(team, tmp_path):
+    tags = {"phone": "9847012345", "contact:twitter": "rescue_bob", "note": "Write to aid@example.org"}
+    record = QUITO["osm_json"] | {"extratags": QUITO["osm_json"]["extratags"] | tags}
+    post = linked_post(team, "Quake in Quito", "Quito", QUITO | {"osm_json": record})
+    folder = release(team, tmp_path)
+    assert leaks(folder) == []
+    kept = folder.posts()[post.external_id]["location_mentions"][0]["osm_json"]
+    assert kept["extratags"].pop("note") == "Write to 000@0000000.000"
+    assert kept == QUITO["osm_json"]
+
+
+@pytest.mark.parametrize("cell", ['=HYPERLINK("x")', "+A1", "-A1", "@ A1", "\t=A1", "\r=A1", " =A1", "＝A1"])
+def test_no_cell_runs_as_a_formula_and_negative_numbers_stay_numbers(team, tmp_path, cell):
+    linked_post(team, cell, cell, QUITO | {"name": cell}, {"keyword": cell}, external_id=cell, event=cell)
+    folder = release(team, tmp_path)
+    [row] = folder.rows()
+    assert {row[column] for column in ("tweet_id", "event", "text", "keyword", "name")} == {f"'{cell}"}
+    assert ",-0.2201641,-78.5123274," in folder.text("mentions.csv")
+    assert folder.posts()[cell]["text"] == cell
+
+
+def test_raw_annotations_come_on_request_under_pseudonyms_and_only_for_settled_items(team, tmp_path):
+    people, text = team.annotators(), "Water rising at Vembanad Lake and in Kochi"
+    post = team.post(text)
+    for person, spans in zip(people, ([span(text, "Kochi")], [span(text, "Kochi")], []), strict=True):
+        person.label(*spans)
+    people[0].link(None, comment="a blind judgement")
+    team.post("Still being labelled")
+    people[0].label()
+    Member.objects.filter(pk=people[2].member.pk).update(kind="imported")
+
+    assert "annotations.jsonl" not in release(team, tmp_path, "1").files()
+    lines = release(team, tmp_path, "2", "--annotations").lines("annotations.jsonl")
+    kochi = [{"type": "City/town/county", "start_offset": 37, "end_offset": 42}]
+    assert [(line["tweet_id"], line["annotator"], line["annotator_kind"], line["spans"]) for line in lines] == [
+        (post.external_id, "A001", "team", kochi),
+        (post.external_id, "A002", "team", kochi),
+        (post.external_id, "A003", "imported", []),
+    ]
