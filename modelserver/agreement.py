@@ -65,14 +65,6 @@ def _count_tags(counts: Counter[Name], first: str, second: str) -> None:
         counts.update([DIFFER, *(("differ", code) for code in {first[2:], second[2:]} - {""})])
 
 
-def confusions(first: Sequence[Span], second: Sequence[Span]) -> Iterator[tuple[str, str]]:
-    """The two types, in order, wherever two people's spans overlap; "" stands for no span at all."""
-    for a in first:
-        yield from ((min(a.type, b.type), max(a.type, b.type)) for b in second if a.overlaps(b))
-    for own, others in ((first, second), (second, first)):
-        yield from (("", span.type) for span in own if not any(map(span.overlaps, others)))
-
-
 def cohen_kappa(sums: Sums, code: str = "", without_blank: bool = False) -> Draws:
     """Cohen 1960. With a type's `code`, the other types count as O."""
     tokens = sums[TOKENS] - without_blank * sums[BLANK]

@@ -12,6 +12,7 @@ from zlib import crc32
 
 from django.db.models import QuerySet
 
+from annotator.agreement.confusion import confusions
 from annotator.agreement.tally import Figures, Measure, Pair, Summary, Tally
 from annotator.assignments.models import Assignment, Stage
 from annotator.projects.models import Event, Member, Project
@@ -68,7 +69,7 @@ def labeling(votes: Votes) -> Figures:
         for (a, b), counts in zip(combinations(rows, 2), compared, strict=True):
             tally.add((a.member, b.member), first.task__event, first.task__post, len(rows), counts)
         for spans, others in combinations(annotations, 2):
-            confused.update(measures.confusions(spans, others))
+            confused.update(confusions(spans, others))
 
     types = {code: Summary(_of_type(code), NO_POST) for code in sorted(set().union(*confused) - {""})}
     figures, events, pairs = _summarise(tally, LABELING, NO_POST, *types.values())

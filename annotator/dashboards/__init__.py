@@ -1,1 +1,1 @@
-"""Looking over a whole project, and changing it as it runs."""
+"""Seeing how a project stands, and changing it as it runs."""

@@ -1,0 +1,70 @@
+"""A pilot round's posts, as one member may see them."""
+
+from collections import Counter
+from typing import Any
+
+from django.db.models import Prefetch
+from django.utils.translation import gettext as _
+
+from annotator.assignments.models import OPEN, Assignment, Stage, Task
+from annotator.assignments.visibility import visible_answers
+from annotator.dashboards.models import PilotRound
+from annotator.dashboards.pilot import annotators, takes_part
+from annotator.posts.models import Mention
+from annotator.projects.models import Member
+from modelserver.spans import load_spans
+
+
+def comparison(viewer: Member, pilot: PilotRound) -> dict[str, Any]:
+    mentions = Prefetch("post__mentions", Mention.objects.decided())
+    tasks = list(pilot.tasks.select_related("post", "event").prefetch_related(mentions).order_by("rank", "pk"))
+    waiting = dict(
+        Task.objects.filter(post__in=[t.post_id for t in tasks], mention=None, state__in=OPEN).values_list(
+            "post", "stage"
+        )
+    )
+    finished = [task for task in tasks if task.post_id not in waiting]
+    visible = visible_answers(viewer, in_pilot=True).filter(task__in=finished)
+    votes = list(visible.select_related("member").order_by("member"))
+    posts = [_compared(viewer, task, [vote for vote in votes if vote.task_id == task.pk]) for task in finished]
+
+    # Who has answered is no secret; what they answered is.
+    over = Assignment.objects.filter(task__in=tasks, state__in=[Assignment.State.SUBMITTED, Assignment.State.SKIPPED])
+    answered = set(over.values_list("member", "task"))
+    left = Counter({
+        person: sum(t.is_open and takes_part(person, t) and (person.pk, t.pk) not in answered for t in tasks)
+        for person in annotators(viewer.project)
+    })  # fmt: skip
+    return {
+        "running": pilot.running,
+        "size": len(tasks),
+        "posts": sorted(posts, key=lambda post: post["alike"]),
+        "in_review": sum(stage == Stage.REVIEW for stage in waiting.values()),
+        "own_left": left[viewer],
+        "left": (+left).most_common() if viewer.oversees else [],
+        "agreement": _agreement(visible) if votes else None,
+    }
+
+
+def _compared(viewer: Member, task: Task, votes: list[Assignment]) -> dict[str, Any]:
+    def name(member: Member, number: int) -> str:
+        if member == viewer:
+            return _("You")
+        # A crowd worker's name is their id on another site, and the team's names are not for the crowd.
+        strangers = Member.Kind.CROWD in (member.kind, viewer.kind) and not viewer.oversees
+        return _("Annotator %(number)s") % {"number": number} if strangers else member.name
+
+    result = sorted(mention.span for mention in task.post.mentions.all())
+    answers = [(name(v.member, n), load_spans(v.answer["spans"])) for n, v in enumerate(votes, 1) if v.answer]
+    return {
+        "post": task.post,
+        "result": result,
+        "answers": [{"name": who, "spans": spans, "differs": spans != result} for who, spans in answers],
+        "alike": all(spans == result for _who, spans in answers),
+    }
+
+
+def _agreement(votes: Any) -> dict[str, Any]:
+    from annotator.agreement.services import labeling  # which imports numpy
+
+    return labeling(votes)

@@ -1,0 +1,75 @@
+"""What the post browser shows of a post. While an item is open, what was said or decided about it stays hidden."""
+
+from typing import Any
+
+from django.db.models import Count, Prefetch, Q, QuerySet
+
+from annotator.assignments.models import OPEN, Assignment, Stage, Task
+from annotator.assignments.visibility import visible_answers
+from annotator.posts.models import Mention, Post
+from annotator.projects.models import Member
+from modelserver.spans import Span, load_spans
+
+
+def listed(posts: QuerySet[Post]) -> list[dict[str, Any]]:
+    posts = posts.select_related("event").prefetch_related(
+        Prefetch("mentions", Mention.objects.decided()), Prefetch("tasks", Task.objects.filter(state__in=OPEN))
+    )
+    return [
+        {
+            "post": post,
+            "spans": [mention.span for mention in post.mentions.all()],
+            "stages": sorted({t.get_stage_display() for t in post.tasks.all() if post.decided_at or not t.mention_id}),
+        }
+        for post in posts.order_by("pk")
+    ]
+
+
+def history(viewer: Member, post: Post) -> dict[str, Any]:
+    votes = list(visible_answers(viewer).filter(task__post=post).select_related("member").order_by("submitted_at"))
+    answered = Count("assignments", filter=Q(assignments__state=Assignment.State.SUBMITTED))
+    tasks = list(post.tasks.annotate(answered=answered).order_by("pk"))
+    skips = list(Assignment.objects.filter(task__post=post, state=Assignment.State.SKIPPED).select_related("member"))
+
+    def steps(mention: Mention | None, hidden: bool = False) -> list[dict[str, Any]]:
+        return [
+            {
+                "task": task,
+                "votes": [vote for vote in votes if vote.task_id == task.pk and not hidden],
+                "skips": [skip for skip in skips if skip.task_id == task.pk],
+            }
+            for task in tasks
+            if task.mention_id == (mention and mention.pk)
+        ]
+
+    mentions = list(post.mentions.prefetch_related("links", "former_types").order_by("start", "pk"))
+    mentions = mentions if post.decided_at else []
+    being_linked = [m for m in mentions if any(task.mention_id == m.pk and task.is_open for task in tasks)]
+    items = []
+    for mention in mentions:
+        # The link of a mention that a correction replaced would give away that of its successor.
+        hidden = any(mention.span.overlaps(other.span) for other in being_linked)
+        links = [] if hidden else sorted(mention.links.all(), key=lambda link: -link.pk)
+        items.append({"mention": mention, "links": links, "steps": steps(mention, hidden and bool(mention.retired_at))})
+
+    labeling = steps(None)
+    last = [step["votes"] for step in labeling if step["task"].stage == Stage.LABEL][-1:] if post.decided_at else []
+    return {
+        "spans": [mention.span for mention in mentions if not mention.retired_at],
+        "labeling": labeling,
+        "dropped": _dropped(post, last[0], {mention.span for mention in mentions if _stood(mention)}) if last else [],
+        "mentions": sorted(items, key=lambda item: bool(item["mention"].retired_at)),
+    }
+
+
+def _stood(mention: Mention) -> bool:
+    """Whether labelling ended with it. What a correction did to it afterwards is told with the mention."""
+    return mention.retired_by in ("", "correction")
+
+
+def _dropped(post: Post, votes: list[Assignment], kept: set[Span]) -> list[dict[str, Any]]:
+    marked = [(span, vote.member.name) for vote in votes if vote.answer for span in load_spans(vote.answer["spans"])]
+    return [
+        {"text": post.masked[span.start : span.end], "type": span.type, "by": [name for s, name in marked if s == span]}
+        for span in sorted({span for span, _ in marked} - kept)
+    ]

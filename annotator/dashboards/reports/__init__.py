@@ -1,0 +1,1 @@
+"""The figures behind the dashboards, each a `snapshots.Report`."""

@@ -1,0 +1,64 @@
+"""Items that nobody is left for: why, and offering skipped ones again."""
+
+from django.db import transaction
+from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.utils.translation import get_language_info
+
+from annotator.assignments.eligibility import stranded
+from annotator.assignments.models import PHASES, ROLE_FOR, Assignment, Stage, Task
+from annotator.dashboards.batches import slices
+from annotator.posts.mentions import lock_posts
+from annotator.projects.models import Member, Project, Role
+from annotator.projects.tags import countries
+
+State = Assignment.State
+WHO: dict[str, str] = {Role.ANNOTATOR: "an annotator", Role.META: "a meta-annotator", Role.EXPERT: "an expert"}
+# A meta-annotator or admin is offered stranded work on these pages.
+STAND_IN_PAGE = {stage: "link" if stage in PHASES else "review" for stage in Stage}
+
+
+def stuck(project: Project) -> list[dict[str, str]]:
+    events = {event.pk: event for event in project.events.all()}
+    team, rows = list(project.members.filter(kind=Member.Kind.TEAM, removed=False, paused="")), []
+    for stage in Stage:
+        role = ROLE_FOR[stage]
+        groups = _stranded(project, stage).values_list("event", "lang").annotate(n=Count("pk")).order_by("-n")
+        for event_id, lang, count in groups:
+            event, unit = events[event_id], "mention" if stage in PHASES else "post"
+            what = f"{count:,} {unit}s wait" if count > 1 else f"1 {unit} waits"
+            serving = [member for member in team if member.has_role(role) and member.serves(event)]
+            if not serving:
+                whom = f" for {countries(event.countries)}" if event.countries else ""
+                why = "Nobody with that role serves this event."
+            elif not any(lang in (member.languages or [lang]) for member in serving):
+                whom = f" who reads {get_language_info(lang)['name']}"
+                why = "Nobody with that role serves the language."
+            elif stage in (Stage.LABEL, Stage.LINK1) or project.small_team:
+                whom, why = "", "Everyone who serves this event has answered or skipped."
+            else:
+                whom, why = "", "Everyone who serves this event has skipped, or answered at an earlier stage."
+                why += " The setting “small team” lets one person answer at several stages."
+            where = {"event": event.name, "stage": str(stage.label), "page": STAND_IN_PAGE[stage]}
+            rows.append({"what": f"{what} for {WHO[role]}{whom}", "why": why, **where})
+    return rows
+
+
+def all_skipped(project: Project) -> list[int]:
+    """The tasks that have been skipped by everyone who is left for them."""
+    skips = Exists(Assignment.objects.filter(task=OuterRef("pk"), state=State.SKIPPED))
+    return sorted(pk for stage in Stage for pk in _stranded(project, stage).filter(skips).values_list("pk", flat=True))
+
+
+def offer_again(project: Project) -> int:
+    """A lapsed lease bars nobody, and keeps the reason that was given for the skip."""
+    tasks = all_skipped(project)
+    for batch in slices(tasks):
+        with transaction.atomic():
+            list(lock_posts(Task.objects.filter(pk__in=batch).values_list("post", flat=True)).values_list("pk"))
+            Assignment.objects.filter(task__in=batch, state=State.SKIPPED).update(state=State.LAPSED)
+    return len(tasks)
+
+
+def _stranded(project: Project, stage: Stage) -> QuerySet[Task]:
+    tasks = stranded(project, stage)
+    return tasks.filter(post__decided_at__isnull=False) if stage in PHASES else tasks

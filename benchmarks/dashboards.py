@@ -1,0 +1,110 @@
+"""Times every dashboard on generated projects: `python -m benchmarks.dashboards 16000 1000000`.
+
+Each size gets a database of its own and a process of its own. A page's time is the median of its requests, through
+the middleware and templates but with no network. Where a job works out a page's figures, its time is given beside.
+"""
+
+import argparse
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+REQUESTS = 7
+
+
+def measure(posts: int) -> dict[str, Any]:
+    import django
+
+    django.setup()
+    from django.db import connection
+    from django.test import Client
+    from django.test.utils import CaptureQueriesContext
+
+    from annotator.dashboards.pilot import start_round
+    from annotator.jobs.running import claim, run
+    from annotator.projects.commands import prepare_database
+    from annotator.projects.models import Project
+    from benchmarks.large_project import large_project
+
+    prepare_database()
+    project = Project.objects.filter(slug="large").first() or large_project("large", posts)
+    if not project.pilot_rounds.exists():
+        start_round(project, 10)
+    project.snapshots.all().delete()
+    event = project.events.all()[1]
+    mention = event.mentions.earliest("pk")
+    pages = [
+        *(f"{name}/" for name in ("agreement", "progress", "statistics", "inconsistencies", "map", "pilot", "posts")),
+        f"statistics/?event={event.pk}",
+        f"map/?event={event.pk}&type=ctc",
+        f"posts/{mention.post_id}/",
+        f"posts/?after={project.posts.latest('pk').pk - 100}",
+        "posts/?q=bridge",
+        "posts/?q=nowhere",
+        "posts/?state=review",
+        "posts/?state=outdated",
+        "posts/?state=unresolvable",
+        "posts/?marked=lan&other=oth",
+        f"posts/?by={project.members.get(name='expert').pk}",
+        f"posts/?event={event.pk}&name={mention.key}",
+        "posts/?toponym=osm:N1",
+        "types/merge/",
+    ]
+    client = Client(headers={"host": "localhost"})
+    client.force_login(project.members.get(name="admin").user)
+
+    def request(page: str) -> float:
+        started = time.perf_counter()
+        assert client.get(f"/p/large/{page}").status_code == 200, page
+        return time.perf_counter() - started
+
+    rows = []
+    for page in pages:
+        request(page)
+        started = time.perf_counter()
+        jobs = [run(job) for job in project.jobs.filter(state="queued") if claim(job)]
+        seconds = time.perf_counter() - started if jobs else None
+        assert not project.jobs.filter(state="failed").exists()
+        with CaptureQueriesContext(connection) as queries:
+            request(page)
+            count = len(queries)
+        median = statistics.median(request(page) for _ in range(REQUESTS))
+        rows.append({"page": page, "ms": 1000 * median, "queries": count, "job": seconds})
+        print(posts, rows[-1], file=sys.stderr)
+    return {"pages": rows, "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", nargs="+", type=int, help="numbers of posts")
+    parser.add_argument("--keep", type=Path, help="keep the generated databases in this folder, and reuse them")
+    parser.add_argument("--here", action="store_true", help="measure one size in TOPONYMIST_HOME, and print JSON")
+    args = parser.parse_args()
+    if args.here:
+        print(json.dumps(measure(args.sizes[0])))
+        return
+    results = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for size in args.sizes:
+            own = {"TOPONYMIST_HOME": f"{args.keep or scratch}/{size}", "DATABASE_URL": "", "CELERY_BROKER_URL": ""}
+            env = os.environ | own | {"DJANGO_SETTINGS_MODULE": "annotator.settings"}
+            command = [sys.executable, "-m", "benchmarks.dashboards", "--here", str(size)]
+            results.append(json.loads(subprocess.check_output(command, env=env)))
+
+    print("| Page |", *(f"{size:,} posts: ms (queries; job) |" for size in args.sizes), "Last / first |")
+    print("|---" * (len(args.sizes) + 2) + "|")
+    for rows in zip(*(result["pages"] for result in results), strict=True):
+        cells = (f"{r['ms']:.0f} ({r['queries']}" + (f"; {r['job']:.1f} s) |" if r["job"] else ") |") for r in rows)
+        print(f"| `{rows[0]['page']}` |", *cells, f"{rows[-1]['ms'] / rows[0]['ms']:.1f} |")
+    print("Peak memory, jobs included:", ", ".join(f"{result['peak_mb']:.0f} MB" for result in results))
+
+
+if __name__ == "__main__":
+    main()

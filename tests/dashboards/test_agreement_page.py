@@ -1,0 +1,34 @@
+from annotator.agreement.services import project_agreement
+from tests.dashboards.work import found, labelled
+from tests.team import span
+
+TEXT = "Boats needed in Kochi"
+CITY, STATE = [span(TEXT, "Kochi")], [span(TEXT, "Kochi", "sta")]
+API = "/api/projects/flood/agreement/"
+
+
+def test_the_api_gives_what_the_command_prints(team):
+    labelled(team, team.annotators(), TEXT, CITY, STATE)
+
+    assert team.person("meta").client.get(API).json() == {**project_agreement(team.project), "as_of": None}
+
+
+def test_an_admin_who_annotates_gets_no_figures_from_posts_that_she_could_be_given(team):
+    people = team.annotators()
+    labelled(team, people, TEXT, CITY, CITY, CITY)
+    labelled(team, people, TEXT, CITY, STATE)
+
+    assert team.person("admin").client.get(API).json()["labeling"]["posts"] == 2
+    assert team.person("admin", "annotator").client.get(API).json()["labeling"]["posts"] == 1
+
+
+def test_a_cell_of_the_confusion_matrix_opens_the_decided_posts_behind_it(team):
+    people, meta = team.annotators(), team.person("meta")
+    confused = labelled(team, people, TEXT, CITY, CITY, STATE)
+    missed = labelled(team, people, TEXT, CITY, CITY, [])
+    labelled(team, people, TEXT, *[[*CITY, span(TEXT, "Boats", "sta")]] * 3)
+    labelled(team, people, TEXT, CITY, STATE)
+
+    assert '?marked=sta&amp;other=ctc">3</a>' in meta.get("agreement/").text
+    assert found(meta, "marked=sta&other=ctc") == [confused]
+    assert found(meta, "marked=ctc&other=") == [missed]

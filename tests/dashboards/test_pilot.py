@@ -1,0 +1,111 @@
+import pytest
+
+from annotator.assignments.models import Assignment, Task
+from annotator.projects.models import Member
+from tests.dashboards.work import act
+from tests.team import span
+
+TEXT = "Boats needed in Kochi"
+CITY = span(TEXT, "Kochi")
+
+
+@pytest.fixture
+def admin(team):
+    for _ in range(5):
+        team.post(TEXT)
+    return team.person("admin")
+
+
+def close(admin):
+    act(admin, f"pilot/{admin.member.project.pilot_rounds.last().pk}/close/")
+
+
+def test_everyone_gets_the_same_posts_first_and_never_a_control_post(team, admin):
+    people = team.annotators(5)
+    people[0].label()
+    control = team.post(TEXT, sample="control")
+    Task.objects.filter(post=control).update(rank=-9)
+
+    act(admin, "pilot/start/", posts=2)
+
+    served = {tuple(person.label()["post"]["external_id"] for _ in range(2)) for person in people}
+    assert served == {
+        tuple(Task.objects.filter(reason="pilot").order_by("rank").values_list("post__external_id", flat=True))
+    }
+    assert control.tasks.get().state == "new"
+    assert not admin.get("pilot/").context["running"]
+
+
+def test_answers_are_compared_only_once_the_post_is_finished_and_then_cannot_be_changed(team, admin):
+    a, *others, last = team.annotators(4)
+    act(admin, "pilot/start/", posts=1)
+    item = a.label()
+    for person in others:
+        person.label(CITY)
+    assert all("<mark" not in viewer.get("pilot/").text for viewer in (a, last, admin))
+    assert last.get("pilot/").context["own_left"] == 1
+
+    last.label(CITY)
+
+    (post,) = a.get("pilot/").context["posts"]
+    assert [(row["name"], row["differs"]) for row in post["answers"]][:2] == [
+        ("You", True),
+        (others[0].member.name, False),
+    ]
+    assert a.put("labeling", item, spans=[CITY]).status_code == 409
+
+
+def test_a_disputed_post_is_compared_after_its_review(team, admin):
+    people = team.annotators()
+    act(admin, "pilot/start/", posts=1)
+    for person, code in zip(people, ["ctc", "sta", "con"], strict=True):
+        person.label({**CITY, "type": code})
+    assert "<mark" not in people[0].get("pilot/").text
+
+    admin.answer("review", spans=[CITY])
+
+    assert [row["differs"] for row in people[0].get("pilot/").context["posts"][0]["answers"]] == [False, True, True]
+
+
+def test_a_crowd_worker_is_not_shown_the_teams_names(team, admin):
+    people, worker = team.annotators(), team.person()
+    Member.objects.filter(pk=worker.member.pk).update(kind="crowd")
+    act(admin, "pilot/start/", posts=1)
+    for person, spans in zip(people, ([CITY], [CITY], []), strict=True):
+        person.label(*spans)
+
+    assert worker.get("pilot/").context["posts"][0]["answers"][0]["name"] == "Annotator 1"
+
+
+def test_closing_a_round_decides_what_has_enough_answers_and_hands_the_rest_back(team, admin):
+    idle, *busy = team.annotators(5)
+    act(admin, "pilot/start/", posts=3)
+    first, second = idle.next(), idle.next(query="?ahead=1")
+    for person in busy:
+        person.label(CITY)
+    late = [person.next() for person in busy]
+    busy[-1].put("labeling", late[-1], spans=[CITY])
+    assert "A round is running" in act(admin, "pilot/start/", posts=1).text
+
+    close(admin)
+
+    decided, unfinished = (Assignment.objects.get(pk=item["id"]).task for item in (first, second))
+    assert (decided.state, decided.post.mentions.count()) == ("sealed", 1)
+    assert idle.put("labeling", first, spans=[]).status_code == 409
+    assert [p.put("labeling", item, spans=[CITY]).status_code for p, item in zip(busy, late, strict=True)] == [
+        200,
+        200,
+        409,
+        200,
+    ]
+    assert unfinished.assignments.votes().count() == 3
+    assert set(Task.objects.filter(stage="label", state="new").values_list("slots", "reason")) == {(3, "")}
+    assert Task.objects.filter(stage="label", state="new").count() == 3
+
+
+def test_a_round_needs_two_annotators_and_a_sensible_size(team, admin):
+    team.person()
+
+    assert "two annotators" in act(admin, "pilot/start/", posts=2).text
+    assert "less than or equal to 50" in act(admin, "pilot/start/", posts=900).text
+    assert not team.project.pilot_rounds.exists()
