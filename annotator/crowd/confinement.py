@@ -1,0 +1,55 @@
+"""A crowd worker reaches what is listed here and nothing else, so a page that is added later is closed to them."""
+
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.utils.deprecation import MiddlewareMixin
+
+from annotator.assignments.models import Stage
+from annotator.crowd.models import AT_WORK, Participant
+from annotator.crowd.studies import WORKER_PREFIX
+
+ALWAYS = {"study", "study_progress", "set_language", "messages_js", "sign_in", "use_link"}
+LEAD_TO_THE_STUDY = {"home", "projects", "guidelines"}
+PROJECT = "api/projects/<slug:slug>/"
+WHILE_AT_WORK = {
+    PROJECT + "labeling/next/": Stage.LABEL,
+    PROJECT + "likely-type/": Stage.LABEL,
+    "api/labeling/<int:pk>/": Stage.LABEL,
+    "api/labeling/<int:pk>/skip/": Stage.LABEL,
+    PROJECT + "linking/next/": Stage.LINK1,
+    PROJECT + "gazetteer/": Stage.LINK1,
+    PROJECT + "gazetteer/reverse/": Stage.LINK1,
+    PROJECT + "pins/": Stage.LINK1,
+    "api/linking/<int:pk>/": Stage.LINK1,
+    "api/linking/<int:pk>/skip/": Stage.LINK1,
+    "api/linking/<int:pk>/related/": Stage.LINK1,
+    "go/<int:pk>/<int:number>/": Stage.LINK1,
+}
+
+
+def is_worker(request: HttpRequest) -> bool:
+    return request.user.get_username().startswith(WORKER_PREFIX)
+
+
+class Confinement(MiddlewareMixin):
+    def process_view(self, request: HttpRequest, view: Any, args: Any, kwargs: dict[str, Any]) -> HttpResponse | None:
+        match = request.resolver_match
+        if not match or not is_worker(request) or match.url_name in ALWAYS:
+            return None
+        own = Participant.objects.filter(member__user=request.user.pk)
+        if stage := WHILE_AT_WORK.get(match.route):
+            at_work = own.filter(step__in=AT_WORK, study__stage=stage)
+            if "slug" in kwargs:
+                at_work = at_work.filter(study__project__slug=kwargs["slug"])
+            else:
+                at_work = at_work.filter(member__assignments=kwargs["pk"])
+            if at_work.exists():
+                return None
+        if match.url_name in LEAD_TO_THE_STUDY and (last := own.order_by("pk").last()):
+            return redirect(last.study)
+        if match.route.startswith("api/"):
+            return JsonResponse({"detail": "This is not part of your study."}, status=403)
+        raise PermissionDenied

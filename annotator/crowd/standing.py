@@ -1,0 +1,51 @@
+"""Pausing a person, letting them go on, and setting their work aside."""
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotator.assignments.leases import give_up_leases
+from annotator.crowd.models import SetAside, Step
+from annotator.jobs.models import Job
+from annotator.jobs.services import start
+from annotator.projects.errors import Conflict
+from annotator.projects.models import Member
+
+
+def pause(member: Member, why: str) -> None:
+    member.paused = why
+    member.save(update_fields=["paused"])
+    give_up_leases(member)
+
+
+@transaction.atomic
+def resume(member: Member) -> None:
+    """With a clean slate, or their next check would pause them again. A worker takes up their batch."""
+    if SetAside.objects.filter(member=member).exists():
+        raise Conflict(f"{member}’s work is set aside. Undo that first.")
+    member.paused = ""
+    member.save(update_fields=["paused"])
+    member.marks.update(counts=False)
+    last = member.participations.order_by("pk").last()
+    if last and last.step in (Step.STOPPED, Step.SCREENED_OUT):
+        if last.step == Step.SCREENED_OUT:
+            last.counted_from = timezone.now()
+        last.step, last.ended_at = Step.BATCH, None
+        last.save()
+
+
+def set_aside(member: Member, by: Member | None = None) -> Job:
+    with transaction.atomic():
+        SetAside.objects.get_or_create(member=member, defaults={"paused_before": member.paused})
+        job = start("set_aside", member.project, {"member": member.pk}, by)
+    pause(member, member.paused or _("An admin has paused your work."))
+    return job
+
+
+@transaction.atomic
+def undo_set_aside(member: Member, by: Member | None = None) -> Job:
+    if record := SetAside.objects.filter(member=member).first():
+        member.paused = record.paused_before
+        member.save(update_fields=["paused"])
+        record.delete()
+    return start("set_aside", member.project, {"member": member.pk}, by)

@@ -1,0 +1,64 @@
+"""What a check question suggests. It must look like any suggestion, and come from nothing that learned the answer."""
+
+import random
+from collections.abc import Sequence
+from typing import Any, cast
+
+from annotator.assignments.models import Assignment, Stage
+from annotator.crowd.models import Check
+from annotator.linking.candidates import gazetteer_order
+from annotator.linking.judging import open_namesakes
+from annotator.posts.models import Mention, Post, Suggestion
+from modelserver.places import same_place
+from modelserver.spans import Span, dump_spans, load_spans
+from modelserver.tokens import tokenize
+
+# A right suggestion cannot tell someone who reads from someone who accepts everything, so this share is spoiled.
+SPOILED = 0.5
+
+
+def prepare(check: Check) -> dict[str, Any]:
+    task = check.task
+    if task.unaided or check.practice:
+        return {}
+    spoil = random.random() < SPOILED
+    if check.link:
+        listed, right = gazetteer_order(cast(Mention, task.mention)).toponyms, check.link.toponym
+        wrong = [toponym["id"] for toponym in listed if not (right and same_place(toponym, right))]
+        return {"first": listed[0]["id"], "decoy": wrong[0] if spoil and wrong else None} if listed else {}
+    spans = _before_deciding(task.post)
+    if spoil and spans == load_spans(check.answer()["spans"]):
+        spans = spoiled(spans, task.post.masked, list(task.project.types_by_code))
+    return {"suggestions": dump_spans(spans)}
+
+
+def spoiled(spans: Sequence[Span], text: str, types: Sequence[str]) -> list[Span]:
+    """With one of a tagger's two plain mistakes: a place missed, or a word taken for one."""
+    words = [Span(start, end, random.choice(types)) for start, end in tokenize(text) if text[start:end].isalpha()]
+    # A word beside a place could pass for a part of its name.
+    apart = [
+        w for w in words if w.end - w.start > 3 and not any(w.start - 2 < s.end and s.start < w.end + 2 for s in spans)
+    ]
+    if apart and (not spans or random.random() < 0.5):
+        return [*spans, random.choice([word for word in apart if text[word.start].isupper()] or apart)]
+    return random.sample(spans, max(0, len(spans) - 1))
+
+
+def shown_with(lease: Assignment, check: Check) -> dict[str, Any]:
+    project = lease.member.project
+    if "first" in check.carries:
+        # A decoy must not be handed on to real mentions by one decision for many.
+        decoy = check.carries["decoy"]
+        first = decoy if decoy and not open_namesakes(lease) else check.carries["first"]
+        return {"candidates": [first], "preselect": True}
+    # Where real posts come without suggestions, so must checks.
+    if "suggestions" in check.carries and Suggestion.objects.filter(post__project=project).exists():
+        return {"suggestions": [s for s in check.carries["suggestions"] if s["type"] in project.types_by_code]}
+    return {}
+
+
+def _before_deciding(post: Post) -> list[Span]:
+    """What the post's own annotators were shown first, or else what a model that has learned nothing would show."""
+    votes = Assignment.objects.votes().filter(task__post=post, task__stage=Stage.LABEL, shown__has_key="suggestions")
+    first = votes.order_by("submitted_at").first()
+    return load_spans(first.shown["suggestions"]) if first else []
