@@ -1,6 +1,7 @@
 import secrets
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import Count, F, Q, Sum
@@ -47,6 +48,10 @@ class CheckQuerySet(models.QuerySet["Check"]):
         unchanged = Q(link=None, revision=F("task__post__revision")) | Q(link__isnull=False, link__retired_at=None)
         return self.filter(unchanged, withdrawn=False, task__post__decided_at__isnull=False)
 
+    def with_answers(self) -> "CheckQuerySet":
+        related = ("task__post__mentions", "task__post__project__types")
+        return self.select_related("link", "task__mention", "task__post").prefetch_related(*related)
+
 
 class Check(models.Model):
     """A decided item whose answer tests people or, as practice, is shown to them."""
@@ -65,7 +70,7 @@ class Check(models.Model):
     def answer(self) -> dict[str, Any]:
         if self.link:
             return {"toponym": self.link.toponym}
-        return {"spans": dump_spans(mention.span for mention in self.task.post.mentions.current())}
+        return {"spans": dump_spans(it.span for it in self.task.post.mentions.all() if not it.retired_at)}
 
 
 class Mark(models.Model):
@@ -128,6 +133,12 @@ class Study(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("study", args=[self.key])
+
+    def clean(self) -> None:
+        if not 0 <= self.pass_mark <= 1:  # NaN passes the field's validators
+            raise ValidationError({"pass_mark": "Give a number from 0 to 1."})
+        if any(self.completion_code == getattr(self, name) for name in self.CODES[1:]):
+            raise ValidationError({"completion_code": "The other codes must differ from this one."})
 
 
 class Step(models.TextChoices):

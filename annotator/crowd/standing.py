@@ -2,7 +2,6 @@
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from annotator.assignments.leases import give_up_leases
 from annotator.crowd.models import SetAside, Step
@@ -10,6 +9,8 @@ from annotator.jobs.models import Job
 from annotator.jobs.services import start
 from annotator.projects.errors import Conflict
 from annotator.projects.models import Member
+
+BY_AN_ADMIN = "An admin has paused your work."
 
 
 def pause(member: Member, why: str) -> None:
@@ -38,7 +39,7 @@ def set_aside(member: Member, by: Member | None = None) -> Job:
     with transaction.atomic():
         SetAside.objects.get_or_create(member=member, defaults={"paused_before": member.paused})
         job = start("set_aside", member.project, {"member": member.pk}, by)
-    pause(member, member.paused or _("An admin has paused your work."))
+    pause(member, member.paused or BY_AN_ADMIN)
     return job
 
 

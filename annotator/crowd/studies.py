@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count, Q
 from django.utils import timezone
@@ -18,15 +17,12 @@ from annotator.projects.tokens import digest
 
 # No team member's name can hold a colon.
 WORKER_PREFIX = "crowd:"
+PROLIFIC = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 
 
 @transaction.atomic
 def save_study(study: Study) -> Study:
     study.full_clean()
-    if not 0 <= study.pass_mark <= 1:  # NaN passes the field's validators
-        raise ValidationError({"pass_mark": "Give a number from 0 to 1."})
-    if any(study.completion_code == getattr(study, name) for name in Study.CODES[1:]):
-        raise ValidationError({"completion_code": "The other codes must differ from this one."})
     study.save()
     _note_recruiting(study.project)
     return study

@@ -1,0 +1,104 @@
+"""How much, how fast and how well each person works, in a fixed number of queries for a page of them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import fmean, median
+from typing import Any
+
+from django.db.models import Avg, Count, F, Q, Window
+from django.db.models.functions import RowNumber
+
+from annotator.assignments.models import BLIND_STAGES, Assignment, Stage
+from annotator.assignments.visibility import visible_answers
+from annotator.crowd.models import Check, Mark
+from annotator.crowd.scoring import accepted_wrong, score
+from annotator.linking.models import Link
+from annotator.posts.models import Mention
+from annotator.projects.models import Member
+
+State = Assignment.State
+RECENT = 200  # answers of each person, for time, agreement and suggestions
+PAGE = 25
+
+
+@dataclass
+class Record:
+    member: Member
+    answers: int = 0
+    skipped: int = 0
+    checks: int = 0
+    score: float | None = None
+    times: list[float] = field(default_factory=list)
+    likenesses: list[float] = field(default_factory=list)
+    wrong_suggestions: list[bool] = field(default_factory=list)  # whether each was accepted
+
+    @property
+    def seconds(self) -> float | None:
+        return median(self.times) if self.times else None
+
+    @property
+    def agreement(self) -> float | None:
+        return fmean(self.likenesses) if self.likenesses else None
+
+    @property
+    def accepts_wrong(self) -> float | None:
+        return fmean(self.wrong_suggestions) if self.wrong_suggestions else None
+
+
+def records(viewer: Member, members: Sequence[Member]) -> list[Record]:
+    found = {member.pk: Record(member) for member in members}
+    theirs = Assignment.objects.filter(member__in=found)
+    volumes = theirs.values_list("member").annotate(
+        answers=Count("pk", filter=Q(state=State.SUBMITTED)), skipped=Count("pk", filter=Q(state=State.SKIPPED))
+    )
+    for pk, answers, skipped in volumes:
+        found[pk].answers, found[pk].skipped = answers, skipped
+    marks = Mark.objects.filter(member__in=found, question__in=Check.objects.live())
+    for pk, count, mean in marks.values_list("member").annotate(Count("pk"), Avg("score")):
+        found[pk].checks, found[pk].score = count, mean
+
+    # Of one decision for many mentions, only the one that was on screen says anything about the person.
+    decisions = theirs.filter(Q(group=None) | Q(group=F("pk")), state=State.SUBMITTED)
+    newest = decisions.annotate(n=Window(RowNumber(), partition_by="member", order_by="-submitted_at"))
+    ids = list(newest.filter(n__lte=RECENT).values_list("pk", flat=True))
+    recent = list(
+        Assignment.objects.filter(pk__in=ids).select_related("task__post").defer("earlier", "task__post__text")
+    )
+    blind = [answer for answer in recent if answer.task.stage in BLIND_STAGES]
+    for answer in recent:
+        if answer.seconds:
+            found[answer.member_id].times.append(answer.seconds)
+    _add_agreement(viewer, blind, found)
+    _add_suggestions(blind, found)
+    return list(found.values())
+
+
+def _add_agreement(viewer: Member, answers: list[Assignment], found: dict[int, Record]) -> None:
+    votes = visible_answers(viewer, in_totals=True).filter(task__in={answer.task_id for answer in answers})
+    by_task: dict[int, dict[int, Any]] = defaultdict(dict)
+    for task, member, given in votes.values_list("task", "member", "answer"):
+        by_task[task][member] = given
+    for answer in answers:
+        others = by_task[answer.task_id]
+        # The viewer's own vote on an open item must not be compared with one that is hidden from them.
+        if answer.member_id in others or (answer.slot is None and set(others) != {viewer.pk}):
+            scores = (score(answer.answer or {}, other) for pk, other in others.items() if pk != answer.member_id)
+            found[answer.member_id].likenesses += [each for each in scores if each is not None]
+
+
+def _add_suggestions(answers: list[Assignment], found: dict[int, Record]) -> None:
+    """A suggestion is wrong where it differs from what was decided in the end."""
+    decided = [answer for answer in answers if answer.task.post.decided_at]
+    spans = defaultdict(list)
+    mentions = Mention.objects.current().filter(post__in={answer.task.post_id for answer in decided})
+    for mention in mentions.values("post", "start", "end", "type"):
+        spans[mention["post"]].append(mention)
+    links = Link.objects.current().filter(mention__in={answer.task.mention_id or 0 for answer in decided})
+    places = dict(links.values_list("mention", "toponym"))
+    for answer in decided:
+        task = answer.task
+        if task.stage == Stage.LABEL or task.mention_id in places:
+            right = {"toponym": places[task.mention_id]} if task.mention_id else {"spans": spans[task.post_id]}
+            if (accepted := accepted_wrong(answer.answer or {}, answer.shown, right)) is not None:
+                found[answer.member_id].wrong_suggestions.append(accepted)
