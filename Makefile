@@ -17,11 +17,11 @@ lint: .venv/test.stamp node_modules/.package-lock.json
 
 .venv/run.stamp: requirements.txt pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile -r requirements.txt -e .
+	$(BIN)/pip install --quiet -r requirements.txt -e .
 	touch $@
 
 .venv/test.stamp: .venv/run.stamp requirements-test.txt
-	$(BIN)/pip install --quiet --no-compile -c requirements.txt -r requirements-test.txt
+	$(BIN)/pip install --quiet -c requirements.txt -r requirements-test.txt
 	touch $@
 
 node_modules/.package-lock.json: package-lock.json

@@ -61,7 +61,8 @@ export class Choices {
 
   row(toponym, number) {
     const arabic = (name) => /\p{Script=Arabic}/u.test(name);
-    const inScript = [toponym.name, ...(toponym.names ?? [])].find((name) => arabic(name) === (this.item.post.lang === "ar"));
+    const known = [toponym.name, ...(toponym.names ?? [])].filter((name) => arabic(name) === (this.item.post.lang === "ar"));
+    const inScript = known.find((name) => this.item.post.text.includes(name)) ?? known[0];
     const people = toponym.population > 0 && interpolate(gettext("%s people"), [toponym.population.toLocaleString("en")]);
     const chosenBy = this.item.judgements.flatMap((judgement, index) =>
       judgement.toponym?.id === toponym.id ? el("span", { class: "badge warning" }, letter(index)) : [],

@@ -1,7 +1,7 @@
 // What stands around a mention: things to read, its namesakes, and the judgements of earlier phases.
 import { get } from "./api.js";
 import { byId, el } from "./dom.js";
-import { letter } from "./link-choices.js";
+import { addressOf, letter } from "./link-choices.js";
 import { direction, typeName } from "./post-view.js";
 
 export function showReading({ id, event, reading }) {
@@ -38,7 +38,7 @@ export function showNamesakes({ same_name }) {
 
 export function showJudgements({ judgements, why, distance_km }, view, onCorrection) {
   byId("earlier").hidden = !why && !judgements.length;
-  const apart = distance_km > 0 ? interpolate(gettext("Their places are %s km apart."), [distance_km.toLocaleString("en")]) : "";
+  const apart = distance_km > 0 ? interpolate(gettext("Their places are %s km apart."), [distance_km.toLocaleString("en", { maximumSignificantDigits: 3 })]) : "";
   byId("why").textContent = `${why} ${apart}`;
   const rows = judgements.map(({ phase, toponym, confidence, keyword, comment, correction }, index) => {
     const spans = correction?.spans.map((span) => `${view.slice(span)} (${typeName(span.type)})`).join(" + ");
@@ -53,6 +53,7 @@ export function showJudgements({ judgements, why, distance_km }, view, onCorrect
       { class: "row" },
       el("span", { class: "badge warning" }, letter(index)),
       el("bdi", { class: "name" }, verdict),
+      toponym && el("bdi", { class: "small" }, addressOf(toponym)),
       el("span", { class: "muted small" }, details.filter(Boolean).join(" · ")),
       [correction?.reason, comment].map((note) => note && el("q", { class: "small", dir: "auto" }, note)),
       correction && el("button", { class: "small", onclick: () => onCorrection(correction) }, gettext("Use this correction")),

@@ -42,6 +42,7 @@ function show({ item, draft }) {
   view.load(post);
   const others = item.other_mentions.map((other) => ({ ...other, look: "quiet", tag: tag(other, "quiet") }));
   view.draw([{ ...mention, look: "own selected", tag: tag(mention, "own") }, ...others]);
+  byId("post").querySelector(".selected").scrollIntoView({ block: "nearest" });
   showReading(item);
   showNamesakes(item);
   showJudgements(item, view, submitCorrection);

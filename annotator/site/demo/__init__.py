@@ -1,0 +1,1 @@
+"""The demo project, and the simulated colleagues who work in it beside a real person."""
