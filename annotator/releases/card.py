@@ -12,7 +12,7 @@ from annotator.releases.annotations import settled_answers
 from annotator.releases.models import IDS_ONLY
 from annotator.releases.options import SPLITS, Options
 from annotator.releases.records import Json
-from annotator.releases.scrubbing import Scrubber
+from annotator.releases.scrubbing import Scrubber, title
 from modelserver.privacy import mask
 
 FORMAT_VERSION = 1
@@ -22,13 +22,13 @@ def describe(project: Project, version: str, options: Options, counts: Json, scr
     """Nothing here comes from the clock or from a row's number, so the same data gives the same bytes."""
     guidelines = project.guidelines.filter(version=project.guidelines_version).first()
     last_decided = project.posts.filter(decided_at__isnull=False).aggregate(at=Max("decided_at"))["at"]
-    events = [{"name": mask(event.name), "countries": event.countries} for event in project.events.all()]
+    events = [{"name": title(event.name), "countries": event.countries} for event in project.events.all()]
     named = {"dev": options.dev_events, "test": options.test_events}
-    chosen = {f"{split}_events": [mask(name) for name in names] for split, names in named.items()}
+    chosen = {f"{split}_events": [title(name) for name in names] for split, names in named.items()}
     return {
         "format_version": FORMAT_VERSION,
         "project": project.slug,
-        "name": mask(project.name),
+        "name": title(project.name),
         "version": version,
         "year": (last_decided or project.created_at).year,
         "authors": mask(options.authors),
@@ -64,11 +64,20 @@ def _agreement(project: Project) -> Json:
     return figures
 
 
-def data_card(about: Json, edition: str) -> str:
+def for_edition(about: Json, edition: str) -> Json:
+    """The ids-only edition goes without the guidelines and the types' definitions, which may quote posts."""
+    if edition == IDS_ONLY:
+        types = [kind | {"definition": ""} for kind in about["types"]]
+        about = about | {"types": types, "protocol": about["protocol"] | {"guidelines": ""}}
+    return about | {"edition": edition}
+
+
+def data_card(about: Json) -> str:
     context = {
         **about,
         **wording.sections(about),
-        "ids_only": edition == IDS_ONLY,
+        "ids_only": about["edition"] == IDS_ONLY,
+        "shares": "/".join(map(str, about["split"].get("shares", ()))),
         # Hugging Face refuses to load a split that has no rows.
         "filled_splits": [split for split in SPLITS if about["posts"][split]],
         "hub_licence": about["licence"].lower() if re.fullmatch(r"[A-Za-z][\w.-]*", about["licence"]) else "other",

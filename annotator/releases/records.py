@@ -15,7 +15,7 @@ from annotator.linking.phases import CONTEXTS
 from annotator.posts.models import Post
 from annotator.projects.models import Project
 from annotator.releases.plan import Placed, Plan, bytewise, decided_posts
-from annotator.releases.scrubbing import Scrubber, without_contacts
+from annotator.releases.scrubbing import Scrubber, title, without_contacts
 from annotator.releases.splits import NONE, UNDATED
 from modelserver.privacy import mask
 from modelserver.spans import Span
@@ -32,7 +32,7 @@ class Record(NamedTuple):
 
 
 def records(project: Project, plan: Plan, scrubber: Scrubber) -> Iterator[Record]:
-    events = {pk: mask(name) for pk, name in project.events.values_list("pk", "name")}
+    events = {pk: title(name) for pk, name in project.events.values_list("pk", "name")}
     type_names = {code: kind.name for code, kind in project.types_by_code.items()}
     for placed, (post, rows) in zip(plan, groupby(_rows(project), itemgetter(slice(6))), strict=True):
         if placed.split == NONE:

@@ -4,11 +4,13 @@ from typing import Any
 
 import regex
 
-from annotator.projects.models import Member, Project
+from annotator.projects.models import Member, Project, Role
 from modelserver.privacy import mask
 
 _WORKER_ID = r"[0-9a-f]{24}"  # as Prolific makes them, also for people who never joined
 _NAME_PART = regex.compile(r"\p{L}{3,}")
+_NAMES_NOBODY = regex.compile(rf"(?i).?|\d{{,4}}|user|{'|'.join(Role.values)}")
+_DATE_STAMP = regex.compile(r"(?<![\d+])((?:19|20)\d\d[01]\d[0-3]\d)(?!\d)")
 _WORD_CHARACTER = regex.compile(r"\w")
 # OpenStreetMap lists a shop's or clinic's contact details, often with no @ or + to know them by.
 _CONTACT_TAG = regex.compile(r"(?i)contact|phone|mobile|fax|e-?mail|twitter|facebook|instagram|whatsapp|telegram")
@@ -26,7 +28,8 @@ class Scrubber:
             if kind == Member.Kind.TEAM:  # whom colleagues call by their first name
                 names |= set(_NAME_PART.findall(name.partition("@")[0]))
         self._people = regex.compile(
-            rf"(?i)(?<![\p{{Latin}}\d])(?:\L<names>|{_WORKER_ID})(?![\p{{L}}\d])", names=(names - {""}) or {"\0"}
+            rf"(?i)(?<![\p{{Latin}}\d])(?:\L<names>|{_WORKER_ID})(?![\p{{L}}\d])",
+            names={name for name in names if not _NAMES_NOBODY.fullmatch(name)} or {"\0"},
         )
 
     def typed(self, words: str, post_text: str = "") -> str:
@@ -45,6 +48,11 @@ class Scrubber:
         name = self.typed(toponym["name"], post_text)
         address = {level: name if part == toponym["name"] else part for level, part in toponym["address"].items()}
         return toponym | {"name": name, "address": address}
+
+
+def title(name: str) -> str:
+    """A project's or event's name. In one, `floods_20180815` holds a date and not a phone number."""
+    return "".join(part if index % 2 else mask(part) for index, part in enumerate(_DATE_STAMP.split(name)))
 
 
 def without_contacts(value: Any, key: str = "") -> Any:

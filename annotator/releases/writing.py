@@ -13,7 +13,7 @@ from django.db import transaction
 from annotator.jobs.models import Job
 from annotator.releases import formats
 from annotator.releases.annotations import raw_annotations
-from annotator.releases.card import data_card, describe
+from annotator.releases.card import data_card, describe, for_edition
 from annotator.releases.draft import Draft
 from annotator.releases.files import remove_unlisted
 from annotator.releases.ledger import ENTRY, Ledger, changes_since, digest
@@ -52,9 +52,10 @@ def write_release(job: Job, version: str, options: Options) -> Release:
             release.about = describe(project, version, options, tally.summary() | {"left_out": plan.left_out}, scrubber)
         for edition in EDITIONS:
             job.report(plan.size, plan.size, "Storing the files")
-            draft.file(edition, "README.md").write(data_card(release.about, edition))
+            about = for_edition(release.about, edition)
+            draft.file(edition, "README.md").write(data_card(about))
             draft.store(release, edition)
-            manifest = release.about | {"edition": edition, "files": release.files[edition]}
+            manifest = about | {"files": release.files[edition]}
             draft.file(edition, "manifest.json").write(json.dumps(manifest, ensure_ascii=False, indent=2) + "\n")
             draft.store(release, edition)
     default_storage.save(release.ledger_path, ContentFile(ledger.tobytes()))

@@ -6,6 +6,7 @@ from annotator.labeling.services import reopen_post
 from annotator.posts.mentions import set_mentions
 from annotator.posts.models import Suggestion
 from annotator.projects.models import Member
+from annotator.projects.services import set_guidelines
 from modelserver.spans import Span
 from tests.releases.made import KOCHI, QUITO, SPLITS, decided, linked_post, release
 from tests.team import Team, span
@@ -135,12 +136,14 @@ def test_the_card_has_counts_licence_citation_and_credits(team, tmp_path):
         r"author = {R\&D Lab}",
         "OpenStreetMap contributors",
         "GeoNames",
+        "aiming at 64/16/20",
     ):
         assert words in card
 
 
 def test_the_ids_only_edition_has_the_labels_and_none_of_the_words(team, tmp_path):
     post = linked_post(team, "Torrents in Cochin", "Cochin", KOCHI, {"keyword": "Cochin"})
+    set_guidelines(team.project, "As in: Torrents in Cochin")
     folder = release(team, tmp_path, "1.0", "--ids-only", "--annotations")
     assert folder.files().keys() == {"train.jsonl", "dev.jsonl", "test.jsonl", "README.md", "manifest.json"}
     assert not any(b"Torrents" in data or b"Cochin" in data for data in folder.files().values())

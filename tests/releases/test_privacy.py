@@ -41,6 +41,16 @@ def test_a_place_keeps_its_name_when_a_member_shares_it(team, tmp_path):
     assert [row["keyword"] for row in release(team, tmp_path).rows()] == ["victoria australia", "00000000's Victorian"]
 
 
+def test_plain_words_and_date_stamps_are_not_taken_for_people(team, tmp_path):
+    for name in ("admin", "annotator1", "7"):
+        team.person(name=name)
+    link = {"keyword": "admin level 7, says annotator1 the annotator"}
+    linked_post(team, "Rain in Kochi", "Kochi", KOCHI, link, event="floods_20180815 by @rescue_bob")
+    [row] = release(team, tmp_path).rows()
+    assert row["keyword"] == "admin level 7, says 0000000000 the annotator"
+    assert row["event"] == "floods_20180815 by @0000000000"
+
+
 def test_a_gazetteers_record_loses_its_contact_details_and_keeps_its_numbers(team, tmp_path):
     tags = {"phone": "9847012345", "contact:twitter": "rescue_bob", "note": "Write to aid@example.org"}
     record = QUITO["osm_json"] | {"extratags": QUITO["osm_json"]["extratags"] | tags}
