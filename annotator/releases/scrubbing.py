@@ -15,9 +15,9 @@ _WORD_CHARACTER = regex.compile(r"\w")
 # OpenStreetMap lists a shop's or clinic's contact details, often with no @ or + to know them by.
 _CONTACT_TAG = regex.compile(r"(?i)contact|phone|mobile|fax|e-?mail|twitter|facebook|instagram|whatsapp|telegram")
 # Runs of digits that would be taken for phone numbers.
-_CODE_TAG = regex.compile(
-    r"(?i)(?:^|[:_])(?:ids?|lat|lon|boundingbox|postcode|postal_code|house_number|wikidata|population|ref|date)(?:$|:)"
-)
+_FIGURE = regex.compile(r"-?[1-9]\d{0,8}(?:\.\d+)?")
+_CODES = "ids?|uuid|ref|(?:post)?code|house_number|wikidata|mgrs|lat|lon|boundingbox|population|date"
+_CODE_TAG = regex.compile(rf"(?i)(?:^|[:_])(?:{_CODES})(?:$|[:_])")
 
 
 class Scrubber:
@@ -61,7 +61,7 @@ def without_contacts(value: Any, key: str = "") -> Any:
         return {tag: without_contacts(value[tag], tag) for tag in sorted(value) if not _CONTACT_TAG.search(tag)}
     if isinstance(value, list):
         return [without_contacts(each, key) for each in value]
-    if not isinstance(value, str) or _CODE_TAG.search(key):
+    if not isinstance(value, str) or _CODE_TAG.search(key) or ("name" not in key and _FIGURE.fullmatch(value)):
         return value
     if key == "display_name":  # The place's own name, then its address with a postcode.
         name, comma, address = value.partition(",")

@@ -21,7 +21,7 @@ QUITO = {
     "osm_json": {
         "osm_type": "relation", "osm_id": 1234567890, "lat": "-0.2201641", "lon": "-78.5123274",
         "display_name": "Quito, 170150-1234, Ecuador", "address": {"city": "Quito", "postcode": "170150-1234"},
-        "extratags": {"population": "2011388", "wikidata": "Q29001234"},
+        "extratags": {"population": "2011388", "wikidata": "Q29001234", "gns:uni": "-1310201"},
     },
 }  # fmt: skip
 _folders = itertools.count()
