@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from django.db.models import QuerySet
 
-from annotator.assignments.models import Assignment
 from annotator.assignments.visibility import visible_answers
 from annotator.projects.models import Member, Project, Role
 from annotator.releases.ledger import Ledger, digest
@@ -15,10 +13,9 @@ from annotator.releases.scrubbing import Scrubber, without_contacts
 from modelserver.privacy import mask
 
 
-def settled_answers(project: Project) -> QuerySet[Assignment]:
-    """As seen by an admin with no answers of their own, so that a release does not depend on who asked for it."""
-    viewer = Member(pk=0, project=project, roles=[Role.ADMIN])
-    return visible_answers(viewer).filter(task__post__decided_at__isnull=False)
+def any_admin(project: Project) -> Member:
+    """Every admin can download a release, so it shows what one may see who also annotates and has yet to answer."""
+    return Member(pk=0, project=project, roles=[Role.ADMIN, Role.ANNOTATOR])
 
 
 def raw_annotations(project: Project, ledger: Ledger, scrubber: Scrubber) -> Iterator[Json]:
@@ -26,7 +23,7 @@ def raw_annotations(project: Project, ledger: Ledger, scrubber: Scrubber) -> Ite
     type_names = {code: kind.name for code, kind in project.types_by_code.items()}
     # Numbered as they first appear in the file, which says nothing of when someone joined.
     pseudonyms: dict[int, str] = {}
-    answers = settled_answers(project)
+    answers = visible_answers(any_admin(project)).filter(task__post__decided_at__isnull=False)
     rows = answers.order_by(bytewise("task__post__external_id"), "task", "slot").values_list(
         *("task__post__external_id", "task__post__text", "member", "member__kind", "task__stage", "task__round"),
         *("answer", "shown", "task__mention__start", "task__mention__end", "task__mention__type"),

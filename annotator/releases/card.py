@@ -6,9 +6,10 @@ from django.db.models import Max
 from django.template.loader import render_to_string
 
 from annotator.agreement.services import agreement
+from annotator.assignments.visibility import visible_answers
 from annotator.projects.models import Project
 from annotator.releases import wording
-from annotator.releases.annotations import settled_answers
+from annotator.releases.annotations import any_admin
 from annotator.releases.models import IDS_ONLY
 from annotator.releases.options import SPLITS, Options
 from annotator.releases.records import Json
@@ -55,7 +56,8 @@ def describe(project: Project, version: str, options: Options, counts: Json, scr
 
 
 def _agreement(project: Project) -> Json:
-    measured = agreement(settled_answers(project))
+    """Items that wait for a later stage count too: they are the ones on which people disagreed."""
+    measured = agreement(visible_answers(any_admin(project), in_totals=True))
     figures: Json = {stage: {} for stage in measured}
     for stage, measure, _, unit in wording.AGREEMENT:
         value = measured[stage][measure]

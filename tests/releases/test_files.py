@@ -151,11 +151,12 @@ def test_the_ids_only_edition_has_the_labels_and_none_of_the_words(team, tmp_pat
     assert (mention["start_offset"], mention["end_offset"], mention["toponym"]) == (12, 18, KOCHI)
 
 
-def test_the_card_has_the_agreement_on_decided_posts(db, tmp_path):
-    team, text = Team(annotators=2, disputes="drop"), "Water rising at Vembanad Lake and in Kochi"
+def test_the_card_has_the_agreement_also_on_posts_that_wait_for_review(db, tmp_path):
+    team, text = Team(annotators=2), "Water rising at Vembanad Lake and in Kochi"
     team.post(text)
     for person, lake in zip(team.annotators(2), ("Vembanad Lake", "Vembanad"), strict=True):
         person.label(span(text, lake), span(text, "Kochi"))
     card = release(team, tmp_path).text("README.md")
+    assert "posts that wait for review: 1" in card
     assert "kappa over BIO tags | 0.733 | 1 post |" in card
     assert "F1 over typed spans | 0.500 | 1 post |" in card
