@@ -38,9 +38,8 @@ def _label(chunk: Chunk, labelled: Labelled, **_: Any) -> None:
 
 def _suggest(chunk: Chunk, labelled: Labelled) -> None:
     # An empty suggestion would only keep the model's away.
-    marked = [(post, row, marks) for post, row in labelled if (marks := row.marks)]
-    present = Suggestion.objects.filter(post__in=[post.pk for post, _, _ in marked])
-    earlier = {suggestion.pk: suggestion for suggestion in present}
+    marked = [(post, row, marks) for post, row in labelled if not post.decided_at and (marks := row.marks)]
+    earlier = Suggestion.objects.in_bulk([post.pk for post, _, _ in marked])
     Suggestion.objects.filter(pk__in=earlier).exclude(source=Suggestion.IMPORTED).delete()
     rows = []
     for post, row, marks in marked:

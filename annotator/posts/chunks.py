@@ -26,6 +26,7 @@ class Held:
     sample: str
     is_copy: bool
     batch_id: int | None
+    decided_at: datetime | None = None
 
 
 Labelled = list[tuple[Held, Row]]

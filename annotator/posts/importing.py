@@ -120,6 +120,8 @@ def prepare(item: Item, chunk: Chunk, wanted: Filter) -> Ready | None:
     if reason := wanted.why_not(item, said):
         chunk.skipped[reason] += 1
         return None
+    if item.maybe_unseen and mode in ("gold", "annotations"):
+        chunk.counts["unseen"] += 1
     if mode == "ignore":
         item.labels = {}
     elif item.unknown_types:

@@ -12,6 +12,7 @@ COUNTS = {
     "decisions": "Posts decided",
     "annotations": "Annotations added",
     "links": "Links added",
+    "unseen": "Empty doccano rows, not counted as answers: the member may never have seen the post",
 }
 
 

@@ -74,6 +74,7 @@ class ReportSerializer(serializers.Serializer):
     decisions = serializers.IntegerField()
     annotations = serializers.IntegerField()
     links = serializers.IntegerField()
+    unseen = serializers.IntegerField(help_text="Empty doccano rows, which are not counted as answers.")
     rejected = NoteSerializer(many=True)
     conflicts = NoteSerializer(many=True)
     repaired = NoteSerializer(many=True)

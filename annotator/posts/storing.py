@@ -134,7 +134,7 @@ def _insert(chunk: Chunk, new: list[Held], wanted: dict[str, Held]) -> None:
         (p.external_id, p.text, p.event_id, p.lang, moment(p.posted_at), p.thread, p.copy_key, p.sample, p.is_copy)
         for p in new
     ]
-    insert_like(Post(project=project, batch=chunk.batch), _FIELDS[1:-1], rows)
+    insert_like(Post(project=project, batch=chunk.batch), _FIELDS[1:-2], rows)
     pks = dict(chunk.batch.posts.order_by("-pk").values_list("external_id", "pk")[: len(new)])
     for post in new:
         post.pk = pks[post.external_id]

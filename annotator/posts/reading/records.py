@@ -126,7 +126,7 @@ class Records:
             return
         elif name != "location_mentions" and labels.is_doccano(record, items):
             row.known_by_text = column.get("id") == "id"
-            # doccano writes an empty list also for a post that the member never opened.
+            row.maybe_unseen = not items
             if marks := labels.read_marks(items):
                 row.labels[self._annotator("")] = [self._from_utf16(mark, row.text) for mark in marks]
             return

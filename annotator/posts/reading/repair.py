@@ -10,6 +10,8 @@ from annotator.posts.reading.rows import Mark, Row, quoted
 from modelserver.privacy import mask
 from modelserver.tokens import tokenize
 
+_COMPARED = re.compile(r"@\S*|([^\s\\])")
+
 
 def name_types(row: Row, codes: Mapping[str, str]) -> None:
     """Turn the file's type names into our codes. With one that is unknown, the row keeps no labels."""
@@ -112,22 +114,29 @@ def _shown(text: str, start: int, end: int) -> str:
 
 
 def carry_over(row: Row, text: str) -> bool:
-    """Move a row's marks onto the text that the project holds for its id. False if that is another text.
-
-    Published copies of a post differ in white space, and in whether they are masked.
-    """
+    """Move a row's marks onto the text that the project holds for its id. False if that is another text."""
     if not row.text:
         if row.checksum and row.checksum != f"{zlib.crc32(mask(text).encode()):08x}":
             return False
         row.text = text
         repair(row)
-    elif row.text != text:
-        theirs, ours = ("".join(words.split()) for words in (row.text, text))
-        if theirs != ours and mask(row.text).split() != mask(text).split() and mask(theirs) != mask(ours):
+    elif row.text != text and mask(row.text) != mask(text):
+        moved = _aligned(row.text, text)
+        if not moved:
             return False
-        old, new = ([at for at, char in enumerate(words) if not char.isspace()] for words in (row.text, text))
-        moved = dict(zip(old, new, strict=True))
         for marks in row.labels.values():
-            marks[:] = [mark._replace(start=moved[mark.start], end=moved[mark.end - 1] + 1) for mark in marks]
-        row.text = text
+            lost = [mark for mark in marks if mark.start not in moved or mark.end - 1 not in moved]
+            row.repairs += [f"The mention at {m.start}–{m.end} is in a handle, and was dropped." for m in lost]
+            marks[:] = [m._replace(start=moved[m.start], end=moved[m.end - 1] + 1) for m in marks if m not in lost]
     return True
+
+
+def _aligned(one: str, other: str) -> dict[int, int]:
+    """Published copies of a post differ in white space, escapes, and what was masked along with its handles."""
+    ones, others = ([found.start() for found in _COMPARED.finditer(text) if found[1]] for text in (one, other))
+    masks = [bool(re.search(r"@0+\b", text)) for text in (one, other)]
+    if len(ones) != len(others):
+        return {}
+    moved = dict(zip(ones, others, strict=True))
+    differing = ((one[a], other[b]) for a, b in moved.items() if one[a] != other[b])
+    return moved if all((masks[0] and a == "0") or (masks[1] and b == "0") for a, b in differing) else {}
