@@ -4,43 +4,95 @@ import regex
 
 from modelserver.tokens import LINK
 
-_EMAIL = r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]+@[\p{Latin}0-9-]+(?:\.[\p{Latin}0-9-]+)*\.[A-Za-z]{2,}"
-# Bluesky and Mastodon handles go on with a domain; `@user.Houston` is a sentence typed without its space.
-_HANDLE = r"[@＠][A-Za-z0-9_]+(?:@[A-Za-z0-9-]+)?(?:(?:-[a-z0-9]+)*(?:\.[a-z0-9-]+)*\.[a-z]{2,}\b)?"
-_NUMBER = r"(?<!\d[.,]?|[$€£])(?:\+ ?)?\(?\d(?:[ .\-–/\u00a0]?\(?\d|\)[ .\-]?\d| - \d){6,}"
-_SITES = r"(?:twitter|x|instagram|facebook|fb|snapchat|paypal|venmo|threads)\.(?:com|me|net)|t\.me|wa\.me|bsky\.app"
-# A path on a social site starts with the account, unless it is one of the site's own folders.
-_PROFILE = (
-    rf"(?<![\w-])(?<!pic\.)(?i:{_SITES})/(?:\#!/|profile/|add/|u/)?"
-    r"(?!(?:i|p|hashtag|search|intent|reel|watch)[/?])\K[\w.:%+-]*\w"
-)
-_NAMED = regex.compile(rf"{_EMAIL}|{_HANDLE}|{_PROFILE}|(?<=[?&](?:screen_name|via|phone)=|%40)[\w.+%-]+")
-_NUMBERS = regex.compile(rf"(?P<link>{LINK}|\b[a-z0-9-]+\.[a-z]{{2,}}/\S+)|{_NUMBER}")
-_MAY_NAME = regex.compile(r"[@＠/]")
-_MAY_NUMBER = regex.compile(r"\d(?:\D{0,3}\d){6}")
-_NOT_A_PHONE = regex.compile(
-    r"""(?: \d{1,2}([./-])\d{1,2}\1(?:19|20|14)?\d\d | (?:19|20|14)\d\d([./-])\d{1,2}\2\d{1,2} )
-        (?: [ -]+ \d{1,2} (?:\.\d\d)? )?            # a date, perhaps with the hour
-    | (?:19|20)\d\d (?: [ /–-]+ (?:19|20)\d\d )+    # years
-    | [1-9]\d{0,2} (?:\.\d{3})+ | [1-9]\d{0,2} (?:[ \u00a0]\d{3})* [ \u00a0]000 | [1-9]\d{0,3} 0{5,}    # an amount
-    | \d{1,3}\.\d{3,} (?: [ -]+ \d{1,3}\.\d{3,} )?  # coordinates
-    | \d{1,3}000 [ –-]+ \d{1,3}000                  # a range
+_FLAGS = regex.VERBOSE | regex.V1
+# Arabic is often typed with no space before a Latin word, so a name is in one script or the other.
+_LATIN = r"[[\w]--[\p{scx=Arabic}&&\P{N}]--[\u200c\u200d\ufe0f]]"
+_ARABIC = r"[\p{scx=Arabic}&&\w]"
+_DOT = r"(?:\.|\ ?[\[(]dot[\])]\ ?)"
+_NAMED = regex.compile(
+    rf"""
+    # An e-mail address, also as typed to keep it from robots, or with a slip of the space bar.
+      (?<![{_LATIN}.+\-]) [{_LATIN}.+\-]++ (?:'[{_LATIN}.\-]++)?
+      (?: (?:[@＠]|%40|\ ?[\[(]at[\])]\ ?) (?:[\w\-]++{_DOT})+ [A-Za-z]{{2,}}
+        | (?i: \ ?@\ ?(?:gmail|hotmail|yahoo|outlook|icloud)\ ?\.\ ?com | @(?:gmail|hotmail|yahoo)\b ) )
+    | (?<![{_ARABIC}.]) [{_ARABIC}.]++ @ {_ARABIC}++ \. {_ARABIC}++
+    # Handles elsewhere than on X may go on with a domain; `@user.Houston` is a sentence typed without its space.
+    | [@＠] {_LATIN}++ (?:@[A-Za-z0-9\-]+)? (?: (?:-[a-z0-9]+)* (?:\.[a-z0-9_][a-z0-9_\-]*)+ )?
+    | [@＠] {_ARABIC} [{_ARABIC}_0-9]*+
+    # A path on a social site starts with the account, unless it is one of the site's own folders.
+    | (?<![A-Za-z0-9\-]|pic\.)
+      (?i: (?:twitter|x|instagram|facebook|fb|snapchat|paypal|venmo|threads|telegram|patreon)\.(?:com|me|net)
+         | (?:t|wa|m)\.me | (?:bsky|cash)\.app | (?:youtube|linkedin|reddit)\.com(?=/(?:user|in|u)/) )
+      / (?:\#!/|profile/|profile\.php\?id=|add/|u/|in/|user/|people/|[$+])?+
+      (?!(?:i|p|hashtag|search|intent|reel|watch)[/?]) \K (?:did:\w+:)? [{_LATIN}.%+\-]*{_LATIN}
+    | (?:[?&](?:screen_name|via|phone|user_id)=|%40) \K [{_LATIN}.+%\-]+
     """,
-    regex.VERBOSE,
+    _FLAGS,
 )
+_DAY, _YEAR = r"(?:3[01]|[012]?\d)", r"(?:19|20|14)\d\d"
+# These are set aside first, so that two of them side by side do not add up to a phone number.
+_OTHER_DIGITS = regex.compile(
+    rf"""
+      {LINK} | @\w+ | (?<![\w.\-]) [a-z0-9.\-]+ \.(?:com|org|net|gov|edu|info|int|[a-z][a-z]) / \S+
+    | (?<![\d+]|\d[./\-])
+      (?: (?:{_DAY}-)? {_DAY} \ ?(?P<a>[./\-])\ ? {_DAY} \ ?(?P=a)\ ? {_YEAR}
+        | {_YEAR} \ ?(?P<a>[./\-])\ ? {_DAY} \ ?(?P=a)\ ? {_DAY}
+        | {_DAY} / {_DAY} / \d\d ) (?![./\-]?\d)
+    | (?<!\d) [012]?\d (?: :[0-5]\d (?::[0-5]\d)? (?!\d) | \.[0-5]\d\ ?(?i:[ap]m) )
+    | (?<![\d+]|\d[,٬]) [1-9]\d{{0,2}} (?:[,٬]\d\d(?=[,٬]))* (?:[,٬]\d\d\d)+ (?:\.\d\d?)? (?![\-.]?\d)
+    | (?:[$€£₹]|\b(?:Rs\.?|USD|EUR|LKR|INR)\ ?) [1-9][\d.,]*
+    | \b (?:I-|US-|(?i:hwy|highway|route|interstate)\ |FM\ |طريق\ |شارع\ ) [1-9]\d{{0,3}} (?![\-.]?\d)
+    """,
+    _FLAGS,
+)
+_GAP = r"[\p{M}\p{Cf}]{0,3} (?: \)? \p{Zs}{0,2} [./\p{Pd}−]? \p{Zs}{0,2} \(? ) \p{Cf}{0,3}"
+_NUMBER = regex.compile(rf"\+? \d (?> {_GAP} \d ){{6,}}", _FLAGS)
+_NOT_A_PHONE = regex.compile(
+    rf"""
+      {_YEAR} (?: [\ /–\-]+ {_YEAR} )+ | {_YEAR} \.\ \d{{3}}                              # years
+    | [1-9]\d{{0,2}} (?: (?:\.\d\d\d)+ | (?:\s\d\d\d)* \s000 ) | [1-9]\d{{0,3}} 0{{5,}}   # an amount
+    | [1-9]\d{{0,4}}00 [\ –\-]+ [1-9]\d{{0,4}}00                                          # a range
+    | (?:0|[1-9]\d?|1\d\d) \. (?!0\d{{7,10}}$) \d{{4,}}                                   # coordinates
+    | \d{{1,3}}\.\d{{3,}} [\ \-]+ \d{{1,3}}\.\d{{3,}}
+    """,
+    _FLAGS,
+)
+_COUNTED = regex.compile(
+    r"(?i) ?(?:dollars|euros|rupees|usd|people|acres|hectares|homes|lit(?:re|er)s|دولار|ريال|دينار|ليرة|جنيه|شخص)"
+)
+_STREET = regex.compile(r"(?i)\d{1,5}[ -]+\d{1,3}(?:st|nd|rd|th)? (?:st|street|ave|avenue|rd|road)\b")
+# After one of these a number is a phone's, whatever else it looks like.
+_CALL = regex.compile(
+    r"(?ir)(?:\b(?:call|tel|phone|mob|mobile|cell|contact|whatsapp|dial|hotline|helpline)\b"
+    r"|اتصل|اتصال|هاتف|رقم|جوال|موبايل|واتس|تواصل|تلفون|[☎📞📱📲])[^\d\n]{0,12}"
+)
+_MAY_NAME = regex.compile(r"[@＠/%?&]|[\[(]at[\])]")
+_MAY_NUMBER = regex.compile(r"\d(?:[^\d\p{L}]{0,13}+\d){6}")
+_DIGIT = regex.compile(r"(?![0-9])\d")
 _LETTER_OR_DIGIT = regex.compile(r"\w")
 
 
 def mask(text: str) -> str:
     if _MAY_NAME.search(text):
         text = _NAMED.sub(lambda match: _LETTER_OR_DIGIT.sub("0", match[0]), text)
-    if _MAY_NUMBER.search(text):
-        text = _NUMBERS.sub(_mask_phone, text)
-    return text
+    if not _MAY_NUMBER.search(text):
+        return text
+    western = _DIGIT.sub(lambda digit: _western(digit[0]), text)
+    rest, masked = _OTHER_DIGITS.sub(lambda match: "x" * len(match[0]), western), list(text)
+    for number in _NUMBER.finditer(rest):
+        if _is_phone(number):
+            for at in range(*number.span()):
+                masked[at] = "0" if rest[at].isdecimal() else text[at]
+    return "".join(masked)
 
 
-def _mask_phone(match: regex.Match[str]) -> str:
-    western = "".join(str(int(char)) if char.isdecimal() else char for char in match[0])
-    if match["link"] or _NOT_A_PHONE.fullmatch(western):
-        return match[0]
-    return _LETTER_OR_DIGIT.sub("0", match[0])
+def _western(digit: str) -> str:
+    return str(int(digit)) if digit.isdecimal() else "0"  # Python may know an older Unicode than `regex` does
+
+
+def _is_phone(number: regex.Match[str]) -> bool:
+    text, (start, end) = number.string, number.span()
+    if number[0].startswith(("+", "00")) or _CALL.match(text, max(0, start - 30), start):
+        return True
+    counted = number[0].isdecimal() and number[0][0] != "0" and _COUNTED.match(text, end)
+    return not (counted or _NOT_A_PHONE.fullmatch(number[0]) or _STREET.match(text, start))

@@ -15,7 +15,7 @@ from annotator.assignments.models import Assignment, Stage, Task, TaskState
 from annotator.assignments.queue import close, label_rank, new_task
 from annotator.labeling.services import annotation
 from annotator.posts import signals
-from annotator.posts.bulk import insert_like
+from annotator.posts.bulk import among, insert_like
 from annotator.posts.chunks import Chunk, Held, Labelled
 from annotator.posts.mentions import new_mention, set_mentions
 from annotator.posts.models import Addition, Mention, Post, Suggestion
@@ -39,7 +39,8 @@ def _label(chunk: Chunk, labelled: Labelled, **_: Any) -> None:
 def _suggest(chunk: Chunk, labelled: Labelled) -> None:
     # An empty suggestion would only keep the model's away.
     marked = [(post, row, marks) for post, row in labelled if not post.decided_at and (marks := row.marks)]
-    earlier = Suggestion.objects.in_bulk([post.pk for post, _, _ in marked])
+    present = Suggestion.objects.filter(pk__in=among([post.pk for post, _, _ in marked]))
+    earlier = {suggestion.pk: suggestion for suggestion in present}
     Suggestion.objects.filter(pk__in=earlier).exclude(source=Suggestion.IMPORTED).delete()
     rows = []
     for post, row, marks in marked:

@@ -1,12 +1,18 @@
-"""Inserting many rows several times faster than `bulk_create`, which spends its time on model instances."""
+"""Two ways round the ORM's cost for each value, which is most of an import's time."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.db import connection, models
+from django.db.models.expressions import RawSQL
 
 _ROWS = 250
+
+
+def among(values: Collection[int] | Collection[str]) -> Any:
+    """The right side of an `__in`."""
+    return RawSQL(", ".join(["%s"] * len(values)), list(values)) if values else []
 
 
 def insert_like(template: models.Model, names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

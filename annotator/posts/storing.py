@@ -8,7 +8,7 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from annotator.posts import copies, signals
-from annotator.posts.bulk import insert_like
+from annotator.posts.bulk import among, insert_like
 from annotator.posts.chunks import Chunk, Held, Labelled
 from annotator.posts.mentions import lock_posts
 from annotator.posts.models import Post
@@ -61,7 +61,7 @@ def _match(chunk: Chunk, ready: list[Ready]) -> tuple[Labelled, list[Held]]:
     """Each row that is accepted, with its post; and those of the posts that are new."""
     project, options = chunk.project, chunk.options
     ids = [row.external_id for row, _, _ in ready]
-    known = {post.external_id: post for post in held(project.posts.filter(external_id__in=ids))}
+    known = {post.external_id: post for post in held(project.posts.filter(external_id__in=among(ids)))}
     keys = [key for row, key, _ in ready if row.known_by_text]
     texts = [row.text for row, _, _ in ready if row.known_by_text]
     twins = held(project.posts.filter(copy_key__in=keys, text__in=texts).order_by("-is_copy", "-pk"))
@@ -118,7 +118,7 @@ def _deleted(chunk: Chunk, ids: list[str]) -> set[str]:
 def _insert(chunk: Chunk, new: list[Held], wanted: dict[str, Held]) -> None:
     project = chunk.project
     # `in` makes SQLite use the index for is_copy too, and one text may have a hundred thousand retweets.
-    groups = project.posts.filter(copy_key__in={post.copy_key for post in new}, is_copy__in=[False])
+    groups = project.posts.filter(copy_key__in=among({post.copy_key for post in new}), is_copy__in=[False])
     samples, served = {}, {(post.copy_key, post.event_id) for post in new if post.external_id in wanted}
     for key, event, sample in groups.values_list("copy_key", "event", "sample"):
         samples[key] = sample
