@@ -51,8 +51,8 @@ def next_assignment(member: Member, stages: Sequence[str], ahead: int = 0) -> As
             list(Member.objects.select_for_update(no_key=True).filter(pk=member.pk).values_list("pk"))
             held = _held(member, stages)
             if len(held) > ahead:
-                if _renew(held[ahead], member.project):
-                    return held[ahead]
+                if lease := _renewed(held[ahead], member.project):
+                    return lease
                 continue
             task, is_stranded = next(_offers(member, stages), (None, False))
             if task is None:
@@ -72,7 +72,7 @@ def lock(task: Task, project: Project) -> None:
     """Take the post's lock, and read afresh what others may have changed meanwhile."""
     post = lock_posts([task.post_id]).select_related("event").get()
     task.state, task.slots = Task.objects.values_list("state", "slots").get(pk=task.pk)
-    task.post, task.project = post, project
+    task.post, task.project, post.project = post, project, project
 
 
 def take_slot(task: Task, member: Member) -> Assignment | None:
@@ -126,15 +126,19 @@ def waiting(member: Member, stage: str, most: int = 1000) -> int:
     return min(most, len(_held(member, [stage])) + sum(tasks[:most].count() for tasks in queues))
 
 
-def _held(member: Member, stages: Sequence[str]) -> list[Assignment]:
-    leases = member.assignments.filter(state=State.LEASED).select_related("task__post__event", "task__mention")
-    return sorted((lease for lease in leases if lease.task.stage in stages), key=lambda lease: lease.leased_at)
+def _held(member: Member, stages: Sequence[str]) -> list[int]:
+    leases = Assignment.objects.filter(member=member, state=State.LEASED, task__stage__in=stages)
+    return list(leases.order_by("leased_at").values_list("pk", flat=True))
 
 
-def _renew(lease: Assignment, project: Project) -> bool:
-    lease.task.project = project
-    lease.expires_at = timezone.now() + timedelta(minutes=project.lease_minutes)
-    return bool(Assignment.objects.filter(pk=lease.pk, state=State.LEASED).update(expires_at=lease.expires_at))
+def _renewed(pk: int, project: Project) -> Assignment | None:
+    """None if it had expired, and someone took its slot just now."""
+    expires_at = timezone.now() + timedelta(minutes=project.lease_minutes)
+    if not Assignment.objects.filter(pk=pk, state=State.LEASED).update(expires_at=expires_at):
+        return None
+    lease = Assignment.objects.select_related("task__post__event", "task__mention").get(pk=pk)
+    lease.task.project = lease.task.post.project = project
+    return lease
 
 
 def _offers(member: Member, stages: Sequence[str]) -> Iterator[tuple[Task, bool]]:

@@ -17,7 +17,7 @@ from modelserver.places import Toponym, distance_km
 def present(assignment: Assignment) -> dict[str, Any]:
     task = assignment.task
     post, mention = task.post, cast(Mention, task.mention)
-    post.project, mention.post = task.project, post
+    mention.post = post
     ranking = _for_check(assignment.shown, mention) if task.is_check else candidates_for(task, mention)
     preselect = ranking.preselect and bool(ranking.toponyms)
     assignment.shown |= {
