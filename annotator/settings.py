@@ -46,7 +46,7 @@ if SITE_URL.startswith("https:"):
 
 AREAS = [
     "projects", "jobs", "posts", "gazetteer", "assignments", "labeling", "linking",
-    "agreement", "learning", "releases", "crowd", "dashboards", "site",
+    "agreement", "learning", "releases", "crowd", "dashboards", "operations", "site",
 ]  # fmt: skip
 INSTALLED_APPS = [
     *(f"annotator.{area}" for area in AREAS),

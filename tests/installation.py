@@ -6,6 +6,7 @@ import json
 import os
 import secrets
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
@@ -52,7 +53,7 @@ def new_database(server):
 class Installation:
     """On SQLite and the file broker or, given TEST_DATABASE_URL and TEST_CELERY_BROKER_URL, on those servers."""
 
-    def __init__(self, home, **env):
+    def __init__(self, home, weights=False, **env):
         # Broker keys start with the database's name, so a new database is a new namespace in Redis too.
         if "DATABASE_URL" not in env and (server := os.environ.get("TEST_DATABASE_URL")):
             env["DATABASE_URL"] = new_database(server)
@@ -70,8 +71,7 @@ class Installation:
             "DATABASE_URL": "",
             "CELERY_BROKER_URL": os.environ.get("TEST_CELERY_BROKER_URL", ""),
             # No weights unless a test asks for them, so that no test downloads or trains by accident.
-            "HF_HOME": str(self.home / "no-weights"),
-            "HF_HUB_OFFLINE": "1",
+            **({} if weights else {"HF_HOME": str(self.home / "no-weights"), "HF_HUB_OFFLINE": "1"}),
             **env,
         }
 
@@ -82,6 +82,15 @@ class Installation:
 
     def json(self, *args):
         return json.loads(self.run(*args, "--json").stdout)
+
+    def sql(self, statement):
+        """The rows of one statement, sent straight to the database."""
+        url = self.env["DATABASE_URL"]
+        connection = psycopg2.connect(url) if url else sqlite3.connect(self.home / "toponymist.sqlite3", timeout=60)
+        with contextlib.closing(connection), connection:
+            cursor = connection.cursor()
+            cursor.execute(statement)
+            return cursor.fetchall() if cursor.description else []
 
     def client(self, token):
         return httpx.Client(base_url=self.url, headers={"Authorization": f"Token {token}"}, timeout=60)

@@ -9,10 +9,13 @@ app.conf.update(
     worker_hijack_root_logger=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
     broker_transport_options={
         # A web request must not wait for a broker that is down.
         "max_retries": 0,
         "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "socket_keepalive": True,
         # Installations that share a Redis must not take each other's messages.
         "global_keyprefix": f"toponymist:{settings.DATABASES['default']['NAME']}:",
     },

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 from django.db import models
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from annotator.projects.models import Member, Project
@@ -8,6 +9,8 @@ from annotator.projects.models import Member, Project
 BEAT = timedelta(seconds=3)
 # Far more than a beat, which can be kept waiting by a busy database.
 SILENCE = timedelta(seconds=30)
+# Beats go by the database's clock, as those of two machines may differ by more than that.
+LONG_AGO = Now() - SILENCE
 
 
 class Stopped(Exception):
@@ -56,7 +59,7 @@ class Job(models.Model):
     def report(self, done: int, total: int, message: str = "") -> None:
         """Record progress. Raises Stopped if the job should not go on, which rolls back an open transaction."""
         self.done, self.total, self.message = done, total, message
-        if not self.this_run().update(done=done, total=total, message=message, beat_at=timezone.now()):
+        if not self.this_run().update(done=done, total=total, message=message, beat_at=Now()):
             raise Stopped
 
 
@@ -70,4 +73,4 @@ class Worker(models.Model):
 
     @classmethod
     def listening(cls, queue: str) -> bool:
-        return cls.objects.filter(queue=queue, beat_at__gt=timezone.now() - SILENCE).exists()
+        return cls.objects.filter(queue=queue, beat_at__gt=LONG_AGO).exists()

@@ -62,11 +62,13 @@ def retry(job: Job) -> None:
         transaction.on_commit(lambda: wake(job.queue))
 
 
-def wake(queue: str) -> None:
+def wake(queue: str) -> bool:
     # Celery takes a fifth of a second to import, which most commands can do without.
     from annotator.jobs.celery import drain
 
     try:
         drain.apply_async([queue], queue=queue, retry=False)
     except Exception as error:  # The job is in our table, and a worker's watch sends it again.
-        logger.warning("The broker took no message: %s", type(error).__name__)
+        logger.warning("The broker took no message: %s", error)
+        return False
+    return True

@@ -1,24 +1,55 @@
 """What every `toponymist` command shares."""
 
+import contextlib
 import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
-from django.db import connection
+from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from filelock import FileLock
 
+from annotator.outages import describe, outage
 from annotator.projects.errors import Conflict, in_words
 from annotator.projects.models import Project
 
+_SETTING_UP = 0x746F706F  # any number, so long as every machine asks PostgreSQL for the same lock
+
+
+@contextlib.contextmanager
+def setting_up() -> Iterator[None]:
+    """One process at a time, of all that share the database."""
+    if connection.vendor == "sqlite":
+        with FileLock(f"{connection.settings_dict['NAME']}.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_SETTING_UP])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_SETTING_UP])
+
 
 def prepare_database() -> None:
-    with FileLock(settings.HOME / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    executor = MigrationExecutor(connection)
+    refuse_later_version(executor.loader, executor.loader.applied_migrations, "The database")
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        with setting_up():  # `migrate` plans afresh, so whoever waited here finds nothing left to do.
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def refuse_later_version(loader: MigrationLoader, applied: Iterable[tuple[str, str]], what: str) -> None:
+    known = {key for name, migration in loader.disk_migrations.items() for key in (name, *migration.replaces)}
+    if unknown := set(applied) - known:
+        raise ValidationError(
+            f"{what} was written by a later version of Toponymist, with the migration {'.'.join(min(unknown))}. "
+            "Install that version."
+        )
 
 
 def project_named(slug: str) -> Project:
@@ -44,13 +75,20 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         self.as_json = options.get("json", False)
-        prepare_database()
         try:
+            self.prepare()
             return super().execute(*args, **options)
         except (ValidationError, Conflict) as error:
             raise CommandError(in_words(error)) from error
         except OSError as error:
             raise CommandError(str(error)) from error
+        except Error as error:
+            if why := outage(error):
+                raise CommandError(f"{why} {describe(error)}") from error
+            raise
+
+    def prepare(self) -> None:
+        prepare_database()
 
     def reply(self, result: dict[str, Any], text: str) -> None:
         self.stdout.write(json.dumps(result, allow_nan=False) if self.as_json else text)

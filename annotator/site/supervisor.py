@@ -1,10 +1,19 @@
+import ctypes
 import logging
 import signal
 import subprocess
+import sys
 import threading
 from contextlib import suppress
 
 logger = logging.getLogger(__name__)
+_PR_SET_PDEATHSIG = 1
+
+
+def _end_with_parent() -> None:
+    """Or else a killed `serve` leaves a web server behind, on the port that the next one needs."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 def supervise(commands: list[list[str]], shared_fd: int) -> None:
@@ -14,7 +23,7 @@ def supervise(commands: list[list[str]], shared_fd: int) -> None:
         signal.signal(number, lambda *_: stopping.set())
 
     def start(command: list[str]) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(command, pass_fds=[shared_fd], stdin=subprocess.DEVNULL)
+        return subprocess.Popen(command, pass_fds=[shared_fd], stdin=subprocess.DEVNULL, preexec_fn=_end_with_parent)
 
     children = [start(command) for command in commands]
     while not stopping.wait(1):

@@ -1,10 +1,14 @@
+import logging
 import os
+import sys
 from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
 from annotator.jobs.models import Job
 from annotator.jobs.running import run
+
+logger = logging.getLogger(__name__)
 
 
 class Command(BaseCommand):
@@ -16,7 +20,11 @@ class Command(BaseCommand):
         parser.add_argument("attempt", type=int)
 
     def handle(self, job: int, attempt: int, **options: Any) -> None:
-        for claimed in Job(pk=job, attempt=attempt).this_run():
-            if claimed.queue != "default":
-                os.nice(15)  # Models take what CPU the web server leaves.
-            run(claimed)
+        try:
+            for claimed in Job(pk=job, attempt=attempt).this_run():
+                if claimed.queue != "default":
+                    os.nice(15)  # Models take what CPU the web server leaves.
+                run(claimed)
+        except Exception:  # Python's own traceback would put the error's message in the worker's log.
+            logger.exception("Job %s could not record how it ended", job)
+            sys.exit(1)

@@ -1,0 +1,1 @@
+"""Running an installation: backups, logs, and what people see when the database or the disk fails."""

@@ -1,0 +1,21 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from annotator.operations.backup import summary
+from annotator.operations.restore import restore
+from annotator.projects import commands
+
+
+class Command(commands.Command):
+    help = "Load an archive that `backup` wrote, from SQLite or PostgreSQL and from this or an earlier version."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("path", type=Path)
+        parser.add_argument("--replace", action="store_true", help="delete what this installation holds now")
+
+    def handle(self, path: Path, replace: bool, **options: Any) -> None:
+        held, in_words = summary(restore(path, replace, lambda step: self.stderr.write(step, str)))
+        said = f"Restored {in_words}, as of {held['created_at']}."
+        self.reply(held, f"{said} If they are another installation's, restart any web server that is running.")

@@ -1,0 +1,147 @@
+"""Putting a backup in place of an installation's data, in one transaction."""
+
+import json
+import os
+import shutil
+import zipfile
+from pathlib import Path
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.management import call_command
+from django.db import DataError, IntegrityError, OperationalError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.utils._os import safe_join
+
+from annotator.jobs.models import LONG_AGO, Job
+from annotator.operations import tables
+from annotator.operations.backup import FORMAT, MANIFEST, Manifest, Progress, check_outside_storage, stored_files
+from annotator.outages import describe
+from annotator.projects.commands import refuse_later_version, setting_up
+from annotator.projects.models import Project, User
+
+_DEADLOCK = "40P01"
+
+
+def restore(path: Path, replace: bool, progress: Progress) -> Manifest:
+    check_outside_storage(path)
+    progress("Checking the archive")
+    manifest = _checked(path)
+    scratch = Path(settings.MEDIA_ROOT, ".restoring")
+    with setting_up(), zipfile.ZipFile(path) as archive:
+        _check_may_overwrite(archive, replace)
+        shutil.rmtree(scratch, ignore_errors=True)
+        try:
+            progress(f"Unpacking {len(manifest['files']):,} stored files")
+            for name in manifest["files"]:
+                _unpack(archive, name, Path(safe_join(scratch, name)))
+            # SQLite alters tables only with its foreign keys off, and cannot switch them inside a transaction.
+            with connection.constraint_checks_disabled(), transaction.atomic():
+                _lock_everyone_out()
+                _check_may_overwrite(archive, replace)  # again, now that nobody can add anything
+                unlisted = stored_files().keys() - set(manifest["files"])
+                progress("Loading the database")
+                _replace_database(archive, manifest)
+            _move_in(scratch, manifest["files"], unlisted)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+    return manifest
+
+
+def _checked(path: Path) -> Manifest:
+    with path.open("rb") as file:
+        try:
+            archive = zipfile.ZipFile(file)
+            manifest = json.loads(archive.read(MANIFEST))
+            if manifest["format"] == FORMAT:
+                entries = [f"files/{name}" for name in manifest["files"]]
+                entries += [f"tables/{name}.jsonl" for name in manifest["tables"]]
+                if archive.testzip() or sorted([*entries, MANIFEST]) != sorted(archive.namelist()):
+                    raise zipfile.BadZipFile
+        except Exception as error:  # zipfile has half a dozen, by which byte is wrong
+            raise ValidationError(f"{path} is damaged, or is not a Toponymist backup. Nothing was changed.") from error
+    if manifest["format"] != FORMAT:
+        raise ValidationError(f"{path} was written by a later version of Toponymist. Install that version.")
+    manifest["migrations"] = set(map(tuple, manifest["migrations"]))
+    refuse_later_version(MigrationLoader(None), manifest["migrations"], str(path))
+    return manifest
+
+
+def _check_may_overwrite(archive: zipfile.ZipFile, replace: bool) -> None:
+    # Files that the archive has too are no loss: that is how a home moves from SQLite to PostgreSQL.
+    held = {(entry.filename, entry.file_size) for entry in archive.infolist()}
+    files = {(f"files/{name}", about.st_size) for name, about in stored_files().items() if name != "secret_key"}
+    if not replace and (Project.objects.exists() or User.objects.exists() or files - held):
+        raise ValidationError(
+            "This installation has data of its own. Back that up, then add --replace to overwrite it."
+        )
+    if job := Job.objects.filter(state=Job.State.RUNNING, beat_at__gt=LONG_AGO).first():
+        raise ValidationError(f"Job {job.pk} ({job.kind}) is running. Let it end, cancel it, or stop the workers.")
+
+
+def _unpack(archive: zipfile.ZipFile, name: str, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch(mode=0o600 if name == "secret_key" else 0o644)
+    with archive.open(f"files/{name}") as entry, path.open("wb") as file:
+        shutil.copyfileobj(entry, file)
+        file.flush()
+        os.fsync(file)
+
+
+def _our_tables() -> dict[str, tables.Table]:
+    loader = MigrationLoader(None)
+    return tables.tables_after(loader, loader.graph.nodes)
+
+
+def _lock_everyone_out() -> None:
+    """SQLite's transaction has done so already. In PostgreSQL, a request may hold one table and wait for another."""
+    names = tables.quoted(*_our_tables())
+    while True:
+        try:
+            with transaction.atomic():
+                return _in_postgres(f"LOCK TABLE {names}")
+        except OperationalError as error:
+            if getattr(error.__cause__, "pgcode", None) != _DEADLOCK:
+                raise
+
+
+def _replace_database(archive: zipfile.ZipFile, manifest: Manifest) -> None:
+    """Build the tables as they were when the archive was made, fill them, and upgrade them as any database is."""
+    # No id is given out twice, or a page left open would send its answer to some other post.
+    last_ids = {name: tables.last_id(table) for name, table in _our_tables().items()}
+    with connection.cursor() as cursor:
+        for name in [*last_ids, "django_migrations"]:
+            cursor.execute(connection.SchemaEditorClass.sql_delete_table % {"table": tables.quoted(name)})
+    executor = MigrationExecutor(connection)
+    every = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    executor.migrate([], [step for step in every if (step[0].app_label, step[0].name) in manifest["migrations"]])
+    _in_postgres("SET CONSTRAINTS ALL DEFERRED")  # A migration leaves those that it adds immediate.
+    for name, table in tables.tables_after(executor.loader, manifest["migrations"]).items():
+        listed = manifest["tables"][name]
+        with archive.open(f"tables/{name}.jsonl") as lines:
+            try:
+                tables.load(table, listed["columns"], lines)
+            except (DataError, IntegrityError, ValueError) as error:
+                raise ValidationError(
+                    f"A row of {name} was refused ({describe(error)}). Nothing was changed."
+                ) from error
+        tables.set_last_id(table, max(listed["last_id"], last_ids.get(name, 0)))
+    connection.check_constraints()
+    call_command("migrate", verbosity=0, skip_checks=True)
+    _in_postgres(f"ANALYZE {tables.quoted(*_our_tables())}")  # or its first plans take every table for empty
+
+
+def _in_postgres(statement: str) -> None:
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(statement)
+
+
+def _move_in(scratch: Path, names: list[str], unlisted: set[str]) -> None:
+    root = Path(settings.MEDIA_ROOT)
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (scratch / name).replace(root / name)
+    for name in unlisted - {"secret_key"}:
+        (root / name).unlink(missing_ok=True)
