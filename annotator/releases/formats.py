@@ -38,7 +38,7 @@ def mention_row(line: Json, split: str, mention: Json) -> Json:
     place = mention["toponym"] or {}
     values = {**place, **mention, "tweet_id": line["tweet_id"], "event": line["event"], "split": split}
     values["toponym_id"] = place.get("id")
-    return {column: values.get(column) for column in MENTION_COLUMNS}
+    return dict(zip(MENTION_COLUMNS, map(values.get, MENTION_COLUMNS), strict=True))
 
 
 def as_cells(row: Json) -> list[Any]:

@@ -6,20 +6,29 @@ Later releases read from it which split a text had and what has changed; deletio
 from collections.abc import Iterable
 from hashlib import blake2b
 from typing import Any
+from zlib import crc32
 
 import numpy as np
+import orjson
 from django.core.files.storage import default_storage
 from numpy.typing import NDArray
 
 from annotator.releases.models import Release
 from annotator.releases.splits import NONE, Numbers
 
-ENTRY = np.dtype([("id", "<i8"), ("copy_key", "<i8"), ("split", "i1"), ("mentions", "<i8"), ("links", "<i8")])
+ENTRY = np.dtype([("id", "<i8"), ("copy_key", "<i8"), ("split", "i1"), ("mentions", "<u4"), ("links", "<u4")])
 Ledger = NDArray[Any]
 
 
-def digest(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+def digest(external_id: str) -> int:
+    return int.from_bytes(blake2b(external_id.encode(), digest_size=8).digest(), signed=True)
+
+
+def entry(line: dict[str, Any], copy_key: int, split: int) -> tuple[int, ...]:
+    mentions = line["location_mentions"]
+    spans = [(each["start_offset"], each["end_offset"], each["type"]) for each in mentions]
+    links = [each["toponym"]["id"] if each["toponym"] else each["status"] for each in mentions]
+    return digest(line["tweet_id"]), copy_key, split, crc32(orjson.dumps(spans)), crc32(orjson.dumps(links))
 
 
 def ledger_of(release: Release) -> Ledger:

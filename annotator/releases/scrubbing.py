@@ -1,5 +1,6 @@
 """Keeping people out of what a release holds besides post text: what members typed, and gazetteer records."""
 
+import re
 from typing import Any
 
 import regex
@@ -13,11 +14,11 @@ _NAMES_NOBODY = regex.compile(rf"(?i).?|\d{{,4}}|user|{'|'.join(Role.values)}")
 _DATE_STAMP = regex.compile(r"(?<![\d+])((?:19|20)\d\d[01]\d[0-3]\d)(?!\d)")
 _WORD_CHARACTER = regex.compile(r"\w")
 # OpenStreetMap lists a shop's or clinic's contact details, often with no @ or + to know them by.
-_CONTACT_TAG = regex.compile(r"(?i)contact|phone|mobile|fax|e-?mail|twitter|facebook|instagram|whatsapp|telegram")
+_CONTACT_TAG = re.compile(r"(?i)contact|phone|mobile|fax|e-?mail|twitter|facebook|instagram|whatsapp|telegram")
 # Runs of digits that would be taken for phone numbers.
-_FIGURE = regex.compile(r"-?[1-9]\d{0,8}(?:\.\d+)?")
+_FIGURE = re.compile(r"-?[1-9]\d{0,8}(?:\.\d+)?")
 _CODES = "ids?|uuid|ref|(?:post)?code|house_number|wikidata|mgrs|lat|lon|boundingbox|population|date"
-_CODE_TAG = regex.compile(rf"(?i)(?:^|[:_])(?:{_CODES})(?:$|[:_])")
+_CODE_TAG = re.compile(rf"(?i)(?:^|[:_])(?:{_CODES})(?:$|[:_])")
 
 
 class Scrubber:

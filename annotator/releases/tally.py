@@ -1,7 +1,6 @@
 """Counting what a release holds, as it is written."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from annotator.linking.models import Link
 from annotator.releases.options import SPLITS
@@ -9,6 +8,7 @@ from annotator.releases.records import Json, Record
 
 _OF_POSTS = ("event", "lang", "sample", "origin", "suggestions_shown")
 _OF_MENTIONS = ("type", "status", "phase", "source")
+Counted = list[tuple[Json, int]]  # each combination of those traits, and how many have it
 
 
 class Tally:
@@ -49,14 +49,11 @@ class Tally:
         }
 
 
-Counted = list[tuple[Json, int]]
-
-
 def _having(counted: Counted, trait: str, value: object) -> int:
     return sum(n for traits, n in counted if traits[trait] == value)
 
 
-def _by_split(counted: Iterable[tuple[Json, int]]) -> dict[str, int]:
+def _by_split(counted: Counted) -> dict[str, int]:
     counts = dict.fromkeys(SPLITS, 0)
     for traits, n in counted:
         counts[SPLITS[traits["split"]]] += n

@@ -16,7 +16,7 @@ from annotator.releases.annotations import raw_annotations
 from annotator.releases.card import data_card, describe, for_edition
 from annotator.releases.draft import Draft
 from annotator.releases.files import remove_unlisted
-from annotator.releases.ledger import ENTRY, Ledger, changes_since, digest
+from annotator.releases.ledger import ENTRY, Ledger, changes_since, entry
 from annotator.releases.models import EDITIONS, FULL, IDS_ONLY, Release
 from annotator.releases.options import SPLITS, Options
 from annotator.releases.plan import Plan
@@ -42,7 +42,7 @@ def write_release(job: Job, version: str, options: Options) -> Release:
                     report(number, plan.size, "Writing posts")
                 data.add(record)
                 tally.add(record)
-                ledger[number] = _entry(record)
+                ledger[number] = entry(record.line, record.placed.copy_key, record.placed.split)
             data.finish()
             if options.annotations:
                 report(plan.size, plan.size, "Writing each person’s annotations")
@@ -93,10 +93,3 @@ class _DataFiles:
 
     def finish(self) -> None:
         self.map.write("\n]}\n")
-
-
-def _entry(record: Record) -> tuple[int, ...]:
-    links = [each["toponym"]["id"] if each["toponym"] else each["status"] for each in record.line["location_mentions"]]
-    mentions = [tuple(span) for span in record.spans]
-    placed = record.placed
-    return digest(record.line["tweet_id"]), placed.copy_key, placed.split, digest(str(mentions)), digest(str(links))
