@@ -1,7 +1,7 @@
 """Times every dashboard on generated projects: `python -m benchmarks.dashboards 16000 1000000`.
 
-Each size gets a database of its own and a process of its own. A page's time is the median of its requests, through
-the middleware and templates but with no network. Where a job works out a page's figures, its time is given beside.
+Each size gets a SQLite database and a process of its own. A page's time is the median CPU time of its requests,
+database, middleware and templates included. Where a job works out its figures, the job's CPU time is given beside.
 """
 
 import argparse
@@ -61,16 +61,16 @@ def measure(posts: int) -> dict[str, Any]:
     client.force_login(project.members.get(name="admin").user)
 
     def request(page: str) -> float:
-        started = time.perf_counter()
+        started = time.process_time()
         assert client.get(f"/p/large/{page}").status_code == 200, page
-        return time.perf_counter() - started
+        return time.process_time() - started
 
     rows = []
     for page in pages:
         request(page)
-        started = time.perf_counter()
+        started = time.process_time()
         jobs = [run(job) for job in project.jobs.filter(state="queued") if claim(job)]
-        seconds = time.perf_counter() - started if jobs else None
+        seconds = time.process_time() - started if jobs else None
         assert not project.jobs.filter(state="failed").exists()
         with CaptureQueriesContext(connection) as queries:
             request(page)

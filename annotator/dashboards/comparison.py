@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Prefetch
 from django.utils.translation import gettext as _
 
-from annotator.assignments.models import OPEN, Assignment, Stage, Task
+from annotator.assignments.models import OPEN, Assignment, Stage, Task, TaskState
 from annotator.assignments.visibility import visible_answers
 from annotator.dashboards.models import PilotRound
 from annotator.dashboards.pilot import annotators, takes_part
@@ -18,19 +18,19 @@ from modelserver.spans import load_spans
 def comparison(viewer: Member, pilot: PilotRound) -> dict[str, Any]:
     mentions = Prefetch("post__mentions", Mention.objects.decided())
     tasks = list(pilot.tasks.select_related("post", "event").prefetch_related(mentions).order_by("rank", "pk"))
-    waiting = dict(
-        Task.objects.filter(post__in=[t.post_id for t in tasks], mention=None, state__in=OPEN).values_list(
-            "post", "stage"
-        )
-    )
-    finished = [task for task in tasks if task.post_id not in waiting]
-    visible = visible_answers(viewer, in_pilot=True).filter(task__in=finished)
-    votes = list(visible.select_related("member").order_by("member"))
-    posts = [_compared(viewer, task, [vote for vote in votes if vote.task_id == task.pk]) for task in finished]
-
     # Who has answered is no secret; what they answered is.
     over = Assignment.objects.filter(task__in=tasks, state__in=[Assignment.State.SUBMITTED, Assignment.State.SKIPPED])
     answered = set(over.values_list("member", "task"))
+    on_posts = Task.objects.filter(post__in=[task.post_id for task in tasks], mention=None)
+    waiting = dict(on_posts.filter(state__in=OPEN).values_list("post", "stage"))
+    finished = [task for task in tasks if task.post_id not in waiting]
+    if not viewer.oversees:  # A newcomer must not read the answer to a check question here.
+        checks = set(on_posts.filter(state=TaskState.CHECK).values_list("post", flat=True))
+        own = set(viewer.assignments.votes().filter(task__in=tasks).values_list("task", flat=True))
+        finished = [task for task in finished if task.post_id not in checks or task.pk in own]
+    visible = visible_answers(viewer, in_pilot=True).filter(task__in=finished)
+    votes = list(visible.select_related("member").order_by("member"))
+    posts = [_compared(viewer, task, [vote for vote in votes if vote.task_id == task.pk]) for task in finished]
     left = Counter({
         person: sum(t.is_open and takes_part(person, t) and (person.pk, t.pk) not in answered for t in tasks)
         for person in annotators(viewer.project)
@@ -38,6 +38,7 @@ def comparison(viewer: Member, pilot: PilotRound) -> dict[str, Any]:
     return {
         "running": pilot.running,
         "size": len(tasks),
+        "finished": len(tasks) - len(waiting),
         "posts": sorted(posts, key=lambda post: post["alike"]),
         "in_review": sum(stage == Stage.REVIEW for stage in waiting.values()),
         "own_left": left[viewer],

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Count, Prefetch, Q, QuerySet
 
-from annotator.assignments.models import OPEN, Assignment, Stage, Task
+from annotator.assignments.models import OPEN, Assignment, Stage, Task, TaskState
 from annotator.assignments.visibility import visible_answers
 from annotator.posts.models import Mention, Post
 from annotator.projects.models import Member
@@ -27,15 +27,18 @@ def listed(posts: QuerySet[Post]) -> list[dict[str, Any]]:
 
 def history(viewer: Member, post: Post) -> dict[str, Any]:
     votes = list(visible_answers(viewer).filter(task__post=post).select_related("member").order_by("submitted_at"))
-    answered = Count("assignments", filter=Q(assignments__state=Assignment.State.SUBMITTED))
-    tasks = list(post.tasks.annotate(answered=answered).order_by("pk"))
+    answered = Count("assignments", filter=Q(assignments__answer__isnull=False, assignments__slot__isnull=False))
+    tasks = list(post.tasks.exclude(state=TaskState.CHECK).annotate(answered=answered).order_by("pk"))
     skips = list(Assignment.objects.filter(task__post=post, state=Assignment.State.SKIPPED).select_related("member"))
 
-    def steps(mention: Mention | None, hidden: bool = False) -> list[dict[str, Any]]:
+    def steps(mention: Mention | None, is_open: bool) -> list[dict[str, Any]]:
+        hidden = is_open and mention and mention.retired_at
         return [
             {
                 "task": task,
                 "votes": [vote for vote in votes if vote.task_id == task.pk and not hidden],
+                # Why an item moved on tells what people answered.
+                "why": "" if is_open else task.get_reason_display(),
                 "skips": [skip for skip in skips if skip.task_id == task.pk],
             }
             for task in tasks
@@ -50,9 +53,9 @@ def history(viewer: Member, post: Post) -> dict[str, Any]:
         # The link of a mention that a correction replaced would give away that of its successor.
         hidden = any(mention.span.overlaps(other.span) for other in being_linked)
         links = [] if hidden else sorted(mention.links.all(), key=lambda link: -link.pk)
-        items.append({"mention": mention, "links": links, "steps": steps(mention, hidden and bool(mention.retired_at))})
+        items.append({"mention": mention, "links": links, "steps": steps(mention, hidden)})
 
-    labeling = steps(None)
+    labeling = steps(None, not post.decided_at)
     last = [step["votes"] for step in labeling if step["task"].stage == Stage.LABEL][-1:] if post.decided_at else []
     return {
         "spans": [mention.span for mention in mentions if not mention.retired_at],

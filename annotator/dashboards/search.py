@@ -52,7 +52,7 @@ def matching(viewer: Member, filters: Filters, posts: QuerySet[Post]) -> Iterato
         return (pk for pk, *post in rows if says_the_words(*post))
     cell = min(filters["marked"], filters["other"]), max(filters["marked"], filters["other"])
     fields = ("task__post", "task__post__external_id", "task__post__text", "task", "answer")
-    votes = visible_answers(viewer).filter(task__stage=Stage.LABEL, task__post__in=posts)
+    votes = visible_answers(viewer).filter(task__in=Task.objects.filter(stage=Stage.LABEL, post__in=posts))
     by_post = groupby(votes.order_by("task__post_id").values_list(*fields).iterator(), lambda row: row[:3])
     return (pk for (pk, *post), answers in by_post if says_the_words(*post) and _confused(list(answers), cell))
 
@@ -75,7 +75,12 @@ def holds_type(field: str, code: str) -> Contains:
 
 def _conditions(viewer: Member, filters: Filters) -> Iterator[Any]:
     waiting = Task.objects.filter(post=OuterRef("pk"), state__in=OPEN)
-    votes = visible_answers(viewer).filter(task__post=OuterRef("pk"), task__stage=Stage.LABEL)
+
+    def labelled(*conditions: Any, **fields: Any) -> Exists:
+        # By way of the task's id, or SQLite reads all of the project's tasks for each post.
+        votes = visible_answers(viewer).filter(*conditions, task=OuterRef("pk"), **fields)
+        return Exists(Task.objects.filter(Exists(votes), post=OuterRef("pk"), stage=Stage.LABEL))
+
     match filters["state"]:
         case "label" | "review":
             yield Exists(waiting.filter(stage=filters["state"]))
@@ -88,14 +93,14 @@ def _conditions(viewer: Member, filters: Filters) -> Iterator[Any]:
         case "linking":
             yield DECIDED & Exists(waiting)
         case "outdated":
-            yield DECIDED & Exists(votes) & ~Exists(votes.filter(shown__guidelines=viewer.project.guidelines_version))
+            yield DECIDED & ~labelled(shown__guidelines=viewer.project.guidelines_version) & labelled()
     if filters["type"] or filters["name"] or filters["toponym"] or filters["state"] == "unresolvable":
         yield DECIDED & Exists(matching_mentions(filters).filter(post=OuterRef("pk")))
     if filters["by"]:
-        yield Exists(votes.filter(member=filters["by"]))
+        yield labelled(member=filters["by"])
     if filters["marked"]:
         for code in {filters["marked"], filters["other"]} - {""}:
-            yield Exists(votes.filter(holds_type("answer", code)))
+            yield labelled(holds_type("answer", code))
 
 
 def _confused(votes: list[Any], cell: tuple[str, str]) -> bool:

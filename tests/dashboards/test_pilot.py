@@ -1,6 +1,7 @@
 import pytest
 
 from annotator.assignments.models import Assignment, Task
+from annotator.assignments.queue import new_task
 from annotator.projects.models import Member
 from tests.dashboards.work import act
 from tests.team import span
@@ -109,3 +110,13 @@ def test_a_round_needs_two_annotators_and_a_sensible_size(team, admin):
     assert "two annotators" in act(admin, "pilot/start/", posts=2).text
     assert "less than or equal to 50" in act(admin, "pilot/start/", posts=900).text
     assert not team.project.pilot_rounds.exists()
+
+
+def test_a_newcomer_is_not_shown_a_pilot_post_that_has_become_a_check_question(team, admin):
+    people = team.annotators()
+    act(admin, "pilot/start/", posts=1)
+    for person in people:
+        person.label(CITY)
+    new_task(team.project, "label", Task.objects.get(reason="pilot").post, state="check", slots=0).save()
+
+    assert [len(viewer.get("pilot/").context["posts"]) for viewer in (people[0], team.person())] == [1, 0]

@@ -24,6 +24,12 @@ def test_answers_on_an_open_post_are_hidden_even_from_an_admin(team):
     assert "<mark" not in page
 
 
+def test_why_an_open_mention_moved_on_is_hidden_too(team):
+    mention = linked(team, team.annotators(2), "Kochi", None)
+
+    assert "No place" not in team.person("admin").get(f"posts/{mention.post_id}/").text
+
+
 def test_a_reopened_post_hides_its_result_until_it_is_decided_and_then_shows_both_rounds(team):
     people, meta = team.annotators(), team.person("meta")
     post = labelled(team, people, TEXT, CITY, CITY, CITY)

@@ -48,6 +48,7 @@ def _progress(project: Project) -> Figures:
     return {
         "events": events,
         "total": total,
+        "copies": project.posts.filter(is_copy=True, decided_at=None).count(),
         "labeling": _pace(decided.exclude(decided_by=Post.DecidedBy.IMPORT), "decided_at", posts_left),
         "linking": _pace(links.exclude(phase=Link.IMPORTED), "created_at", mentions_left),
         "stuck": stuck(project),
