@@ -46,7 +46,7 @@ def describe(project: Project, version: str, options: Options, counts: Json, scr
             "guidelines": scrubber.typed(guidelines.text if guidelines else ""),
         },
         "types": [
-            {"code": kind.code, "name": kind.name, "definition": scrubber.typed(kind.definition)}
+            {"code": kind.code, "name": kind.name, "levels": kind.levels, "definition": scrubber.typed(kind.definition)}
             for kind in project.types_by_code.values()
         ],
         "events": sorted((e for e in events if e["name"] in counts["posts_by"]["event"]), key=str),

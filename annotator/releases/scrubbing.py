@@ -9,6 +9,7 @@ from annotator.projects.models import Member, Project, Role
 from modelserver.privacy import mask
 
 _WORKER_ID = r"[0-9a-f]{24}"  # as Prolific makes them, also for people who never joined
+_WORD_START = r"(?<=(?<![\p{L}\d])[وفبلك]{0,2})"  # in Arabic, perhaps after "and", "to" or the like
 _NAME_PART = regex.compile(r"\p{L}{3,}")
 _NAMES_NOBODY = regex.compile(rf"(?i).?|\d{{,4}}|user|{'|'.join(Role.values)}")
 _DATE_STAMP = regex.compile(r"(?<![\d+])((?:19|20)\d\d[01]\d[0-3]\d)(?!\d)")
@@ -29,7 +30,7 @@ class Scrubber:
             if kind == Member.Kind.TEAM:  # whom colleagues call by their first name
                 names |= set(_NAME_PART.findall(name.partition("@")[0]))
         self._people = regex.compile(
-            rf"(?i)(?<![\p{{Latin}}\d])(?:\L<names>|{_WORKER_ID})(?![\p{{L}}\d])",
+            rf"(?i){_WORD_START}(?:\L<names>|{_WORKER_ID})(?![\p{{L}}\d])",
             names={name for name in names if not _NAMES_NOBODY.fullmatch(name)} or {"\0"},
         )
 
@@ -47,7 +48,7 @@ class Scrubber:
         if not toponym or not toponym["id"].startswith("pin:"):
             return toponym
         name = self.typed(toponym["name"], post_text)
-        address = {level: name if part == toponym["name"] else part for level, part in toponym["address"].items()}
+        address = {level: self.typed(part, post_text) for level, part in toponym["address"].items()}
         return toponym | {"name": name, "address": address}
 
 

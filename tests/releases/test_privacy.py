@@ -7,7 +7,7 @@ from tests.releases.made import KOCHI, QUITO, linked_post, release
 from tests.team import span
 
 WORKER = "5f3c9a7b1d2e4f6a8b0c1d2e"
-PRIVATE = f"ask Thandiwe, مريم, @rescue_bob or {WORKER} on +91 98470 12345, aid@example.org"
+PRIVATE = f"ask Thandiwe ومريم, @rescue_bob or {WORKER} on +91 98470 12345, aid@example.org"
 SECRETS = ("thandiwe", "nkosi", "مريم", "rescue_bob", WORKER, "98470", "example.org")
 
 
@@ -28,7 +28,7 @@ def test_nothing_that_people_typed_names_anyone(team, tmp_path):
     folder = release(team, tmp_path, "1", "--annotations", "--notes", PRIVATE)
     assert leaks(folder) == leaks(release(team, tmp_path, "1", "--ids-only")) == []
     [row] = folder.rows()
-    masked = f"ask 00000000, 0000, @0000000000 or {'0' * 24} on +00 00000 00000, 000@0000000.000"
+    masked = f"ask 00000000 و0000, @0000000000 or {'0' * 24} on +00 00000 00000, 000@0000000.000"
     assert (row["text"], row["keyword"], row["name"]) == ("'@0000000000", masked, f"Camp, {masked}")
     assert (row["lat"], row["lon"]) == ("9.9312328", "-76.2673041")
     assert [line["comment"] for line in folder.lines("annotations.jsonl")] == [masked] * 2
