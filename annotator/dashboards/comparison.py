@@ -51,9 +51,9 @@ def _compared(viewer: Member, task: Task, votes: list[Assignment]) -> dict[str, 
     def name(member: Member, number: int) -> str:
         if member == viewer:
             return _("You")
-        # A crowd worker's name is their id on another site, and the team's names are not for the crowd.
-        strangers = Member.Kind.CROWD in (member.kind, viewer.kind) and not viewer.oversees
-        return _("Annotator %(number)s") % {"number": number} if strangers else member.name
+        # A crowd worker's name is their id on another site.
+        nameless = member.kind == Member.Kind.CROWD and not viewer.oversees
+        return _("Annotator %(number)s") % {"number": number} if nameless else member.name
 
     result = sorted(mention.span for mention in task.post.mentions.all())
     answers = [(name(v.member, n), load_spans(v.answer["spans"])) for n, v in enumerate(votes, 1) if v.answer]

@@ -19,7 +19,7 @@ def listed(posts: QuerySet[Post]) -> list[dict[str, Any]]:
         {
             "post": post,
             "spans": [mention.span for mention in post.mentions.all()],
-            "stages": sorted({t.get_stage_display() for t in post.tasks.all() if post.decided_at or not t.mention_id}),
+            "stages": {t.stage: Stage(t.stage).label for t in post.tasks.all() if post.decided_at or not t.mention_id},
         }
         for post in posts.order_by("pk")
     ]
@@ -38,7 +38,7 @@ def history(viewer: Member, post: Post) -> dict[str, Any]:
                 "task": task,
                 "votes": [vote for vote in votes if vote.task_id == task.pk and not hidden],
                 # Why an item moved on tells what people answered.
-                "why": "" if is_open else task.get_reason_display(),
+                "tell_why": task.reason and not is_open,
                 "skips": [skip for skip in skips if skip.task_id == task.pk],
             }
             for task in tasks

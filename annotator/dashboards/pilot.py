@@ -41,7 +41,7 @@ def start_round(project: Project, size: int) -> PilotRound:
     texts: dict[int, tuple[int, int, Task]] = {}
     for task in fresh.select_related("event", "post").order_by("rank")[:CONSIDERED]:
         serving = sum(takes_part(member, task) for member in people)
-        if serving > 1 and task.post.copy_key not in texts:
+        if serving and task.post.copy_key not in texts:
             turns[task.event_id, task.lang] += 1
             texts[task.post.copy_key] = (turns[task.event_id, task.lang], serving, task)
     chosen = sorted(texts.values(), key=lambda entry: entry[0])[:size]
@@ -54,7 +54,7 @@ def start_round(project: Project, size: int) -> PilotRound:
         if fresh.filter(pk=task.pk).update(reason=Reason.PILOT, **first):
             taken.append(task)
     if not taken:
-        raise ValidationError("A round needs posts that nobody has started, and two annotators who serve them.")
+        raise ValidationError("A round needs posts that nobody has started, and annotators who serve them.")
     pilot = PilotRound.objects.create(project=project)
     pilot.tasks.set(taken)
     return pilot

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet
-from django.utils.translation import get_language_info
+from django.utils.translation import get_language_info, override
 
 from annotator.assignments.eligibility import stranded
 from annotator.assignments.models import PHASES, ROLE_FOR, Assignment, Stage, Task
@@ -17,6 +17,7 @@ WHO: dict[str, str] = {Role.ANNOTATOR: "an annotator", Role.META: "a meta-annota
 STAND_IN_PAGE = {stage: "link" if stage in PHASES else "review" for stage in Stage}
 
 
+@override("en")
 def stuck(project: Project) -> list[dict[str, str]]:
     events = {event.pk: event for event in project.events.all()}
     team, rows = list(project.members.filter(kind=Member.Kind.TEAM, removed=False, paused="")), []

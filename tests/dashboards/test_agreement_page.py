@@ -32,3 +32,11 @@ def test_a_cell_of_the_confusion_matrix_opens_the_decided_posts_behind_it(team):
     assert '?marked=sta&amp;other=ctc">3</a>' in meta.get("agreement/").text
     assert found(meta, "marked=sta&other=ctc") == [confused]
     assert found(meta, "marked=ctc&other=") == [missed]
+
+
+def test_the_page_is_in_english_whatever_the_interface_language(team):
+    labelled(team, team.annotators(), TEXT, CITY, STATE)
+
+    page = team.person("meta").client.get("/p/flood/agreement/", headers={"Accept-Language": "ar"})
+
+    assert '<span class="figure">0.43' in page.text

@@ -68,14 +68,14 @@ def test_a_disputed_post_is_compared_after_its_review(team, admin):
     assert [row["differs"] for row in people[0].get("pilot/").context["posts"][0]["answers"]] == [False, True, True]
 
 
-def test_a_crowd_worker_is_not_shown_the_teams_names(team, admin):
-    people, worker = team.annotators(), team.person()
-    Member.objects.filter(pk=worker.member.pk).update(kind="crowd")
+def test_a_crowd_workers_id_is_not_shown_to_annotators(team, admin):
+    worker, *people = team.annotators()
     act(admin, "pilot/start/", posts=1)
-    for person, spans in zip(people, ([CITY], [CITY], []), strict=True):
-        person.label(*spans)
+    for person in (worker, *people):
+        person.label(CITY)
+    Member.objects.filter(pk=worker.member.pk).update(kind="crowd")
 
-    assert worker.get("pilot/").context["posts"][0]["answers"][0]["name"] == "Annotator 1"
+    assert people[0].get("pilot/").context["posts"][0]["answers"][0]["name"] == "Annotator 1"
 
 
 def test_closing_a_round_decides_what_has_enough_answers_and_hands_the_rest_back(team, admin):
@@ -104,10 +104,8 @@ def test_closing_a_round_decides_what_has_enough_answers_and_hands_the_rest_back
     assert Task.objects.filter(stage="label", state="new").count() == 3
 
 
-def test_a_round_needs_two_annotators_and_a_sensible_size(team, admin):
-    team.person()
-
-    assert "two annotators" in act(admin, "pilot/start/", posts=2).text
+def test_a_round_needs_annotators_and_a_sensible_size(team, admin):
+    assert "annotators who serve" in act(admin, "pilot/start/", posts=2).text
     assert "less than or equal to 50" in act(admin, "pilot/start/", posts=900).text
     assert not team.project.pilot_rounds.exists()
 

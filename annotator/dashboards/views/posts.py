@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
+from django.utils.translation import override
 from django.views.decorators.http import require_POST
 
 from annotator.dashboards import history, search
@@ -77,7 +78,8 @@ def reopen(request: HttpRequest, member: Member, pk: int, mention: int | None = 
         messages.error(request, in_words(error))
     else:
         outdate(member.project)
-        stage = task.get_stage_display().lower()
+        with override("en"):
+            stage = task.get_stage_display().lower()
         log(member, f"Reopened {'a mention of ' if mention else ''}post {post.external_id} for {stage}")
         messages.success(request, f"Reopened for {stage}. The earlier answers are kept.")
     return redirect("post", member.project.slug, pk)
