@@ -1,9 +1,13 @@
 """Addresses for places whose source gives none, from the nearest known town."""
 
+import math
 from functools import lru_cache
 
+from annotator.gazetteer.entries import point
 from annotator.gazetteer.offline import offline_index
-from modelserver.places import LEVELS, Toponym
+from modelserver.places import LEVELS, Toponym, distance_km
+
+PEOPLE_A_SQUARE_KM = 8000
 
 
 def above(level: str, address: dict[str, str]) -> dict[str, str]:
@@ -12,10 +16,18 @@ def above(level: str, address: dict[str, str]) -> dict[str, str]:
     return {key: name for key, name in address.items() if key.removesuffix("_code") in wider}
 
 
-def nearest_town(lat: float, lon: float) -> Toponym | None:
-    return _nearest_town(round(lat, 2), round(lon, 2))
+def town_at(lat: float, lon: float) -> Toponym | None:
+    """The largest town that surely reaches this far, else the nearest: a city's quarters are listed as towns too."""
+    return _town_at(round(lat, 2), round(lon, 2))
 
 
 @lru_cache(maxsize=20_000)
-def _nearest_town(lat: float, lon: float) -> Toponym | None:
-    return next((town for km in (10, 40, 200) for town in offline_index().near(lat, lon, km, 1)), None)
+def _town_at(lat: float, lon: float) -> Toponym | None:
+    index, here = offline_index(), point(lat, lon)
+    towns = index.near(lat, lon, 15, 100) or index.near(lat, lon, 50, 1) or index.near(lat, lon, 200, 1)
+
+    def people_if_reaching(town: Toponym) -> int:
+        people = town.get("population", 0)
+        return people if math.pi * distance_km(here, town) ** 2 * PEOPLE_A_SQUARE_KM <= people else 0
+
+    return max(towns, key=people_if_reaching, default=None)

@@ -5,10 +5,10 @@ from typing import Any
 
 import shapely
 
-from annotator.gazetteer.addresses import above, nearest_town
+from annotator.gazetteer.addresses import above, town_at
 from annotator.gazetteer.geonames import country_name
 from modelserver.names import name_key, stem
-from modelserver.places import LEVELS, Toponym
+from modelserver.places import Toponym
 
 # About 10 m. It keeps a whole country's borders small enough to hold in memory.
 TOLERANCE = 0.0001
@@ -38,7 +38,8 @@ class Boundaries:
         """A town is mapped as a point and as a boundary. As in Nominatim, the boundary stands for both."""
         name = stem(name_key(node["name"]))
         for area in reversed(self.around(node)):
-            alike = area["level"] == node["level"] or min(map(LEVELS.index, (area["level"], node["level"]))) >= 5
+            levels = {area["level"], node["level"]}
+            alike = len(levels) == 1 or levels <= {"city", "district", "neighborhood"}
             if alike and stem(name_key(area["name"])) == name:
                 ids = list(dict.fromkeys([*area.get("ids", ()), node["id"], *node.get("ids", ())]))
                 area.update(
@@ -49,7 +50,7 @@ class Boundaries:
 
     def locate(self, toponym: Toponym) -> None:
         """Set its country and address: from its own tags, else the areas around it, else the nearest town."""
-        town = nearest_town(toponym["lat"], toponym["lon"])
+        town = town_at(toponym["lat"], toponym["lon"])
         address, country = (dict(town["address"]), town["country_code"]) if town else ({}, "")
         areas = [area for area in self.around(toponym) if area["level"] != "region"]
         for area in areas:

@@ -11,7 +11,7 @@ from modelserver.places import Toponym
 # By level: the population assumed where none is known, and what the level itself adds, in powers of ten.
 _STANDING = {
     "continent": (1e9, 1), "region": (1e7, 0.5), "country": (1e5, 2.5), "state": (1e5, 0.7), "county": (1e4, -0.4),
-    "city": (300, 0), "district": (1000, -0.4), "neighborhood": (300, 0), "street": (100, 0), "poi": (100, 0),
+    "city": (300, 0), "district": (1000, -0.4), "neighborhood": (300, 0), "street": (200, 0), "poi": (100, 0),
 }  # fmt: skip
 
 
@@ -57,6 +57,10 @@ class Area(NamedTuple):
 def prominence(toponym: Toponym, size: int = 0) -> float:
     assumed, bonus = _STANDING[toponym["level"]]
     return math.log10(max(toponym.get("population") or size or assumed, 100)) + bonus
+
+
+def point(lat: float, lon: float) -> Toponym:
+    return Toponym(id="", name="", level="poi", lat=lat, lon=lon, country_code="", address={})
 
 
 def forms(key: str) -> set[str]:

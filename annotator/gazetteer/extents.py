@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from statistics import median
 
-from annotator.gazetteer.entries import Area
-from modelserver.places import Toponym
+from annotator.gazetteer.entries import Area, point
+from modelserver.places import Toponym, distance_km
 
 
 def extent(towns: Sequence[Toponym], margin: float = 0.1) -> list[float]:
@@ -22,21 +22,19 @@ def extent(towns: Sequence[Toponym], margin: float = 0.1) -> list[float]:
     return [round(edge, 2) for edge in (_wrap(west), max(south, -90), _wrap(east), min(north, 90))]
 
 
-def place_among(area: Toponym, towns: Sequence[Toponym], given: tuple[float, float] | None) -> bool:
-    """Set the area's position and extent. A given position stands unless it is far from the towns. False if neither."""
+def place_among(area: Toponym, towns: Sequence[Toponym], given: Toponym | None) -> bool:
+    """Put the area at the given point if its towns bear that out, else at its middle town. False if it has neither."""
+    if towns:
+        bbox = extent(towns)
+        if not given or not Area(bbox=bbox).holds(given):
+            lon = bbox[0] + median((town["lon"] - bbox[0]) % 360 for town in towns)
+            middle = point(median(town["lat"] for town in towns), lon)
+            given = min(towns, key=lambda town: distance_km(middle, town))
+        if len(towns) > 2:
+            area["bbox"] = bbox
     if given:
-        area["lat"], area["lon"] = given
-    if not towns:
-        return bool(given)
-    bbox = extent(towns)
-    # A few towns say little about where their area ends.
-    if not given or not Area(bbox=extent(towns, margin=0.4 + 3 / len(towns))).holds(area):
-        west = bbox[0]
-        area["lat"] = round(median(town["lat"] for town in towns), 4)
-        area["lon"] = round(_wrap(west + median((town["lon"] - west) % 360 for town in towns)), 4)
-    if len(towns) > 2 and Area(bbox=bbox).holds(area):
-        area["bbox"] = bbox
-    return True
+        area["lat"], area["lon"] = given["lat"], given["lon"]
+    return bool(given)
 
 
 def _wrap(lon: float) -> float:

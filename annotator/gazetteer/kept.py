@@ -32,8 +32,9 @@ class Kept:
         return _hits(self.names.filter(form__in=forms))
 
     def starting(self, form: str, area: Area, most: int) -> list[Hit]:
-        # The range lets either database use its index, and the prefix makes it right under any collation.
-        return _hits(self.names.filter(form__gt=form, form__lt=form + "\U0001fbf9", form__startswith=form))
+        # Unlike LIKE, this uses the index in either database.
+        following = self.names.filter(form__gt=form).order_by("form").values("pk")[:most]
+        return _hits(PlaceName.objects.filter(pk__in=following, form__startswith=form))
 
     def holding(self, words: list[str], area: Area, most: int) -> list[Hit]:
         marked = {WORD + word for word in words}

@@ -78,19 +78,22 @@ class Matcher(NamedTuple):
                     found.append(self.scored(hit, penalty + fit + WRONG_LEVEL * wrong))
         return found
 
-    def qualified(self, key: str) -> list[Scored]:
-        """`Rockport, TX`: a name, and then a place that it lies in."""
-        words, found = key.split(), []
+    def qualified(self, key: str, again: bool = True) -> list[Scored]:
+        """`Rockport, TX`: a name, and then a place that it lies in, and perhaps one that that lies in."""
+        words = key.split()
         for cut in range(max(1, len(words) - 3), len(words)):
-            for _, outer in best_first(self._replace(most=3).exact(" ".join(words[cut:])))[:3]:
-                inner = self._replace(area=Area([outer["country_code"]], outer.get("bbox")))
-                name = " ".join(words[:cut])
-                for score, toponym in inner.exact(name) or inner.qualified(name)[: self.most * (cut < 6)]:
-                    if lies_in(toponym, outer):
-                        found.append(Scored(score - inner.favour(toponym) + self.favour(toponym), toponym))
+            name, outers = " ".join(words[:cut]), best_first(self._replace(most=3).exact(" ".join(words[cut:])))
+            found = []
+            for _, outer in outers[:3]:
+                inner = self._replace(area=Area([outer["country_code"]], outer.get("bbox") or _around(outer)))
+                named = inner.exact(name)
+                if not named and again and outer is outers[0].toponym:
+                    named = inner.qualified(name, again=False)
+                inside = [(score, it) for score, it in named if lies_in(it, outer)]
+                found += [Scored(score - inner.favour(it) + self.favour(it), it) for score, it in inside]
             if found:
-                break
-        return found
+                return found
+        return []
 
     def mistyped(self, key: str) -> list[Scored]:
         typos = {typo for form in forms(key) if 4 <= len(form) <= LONGEST_TYPO for typo in one_edit_from(form)}
@@ -155,8 +158,11 @@ def lies_in(inner: Toponym, outer: Toponym) -> bool:
         return address["state_code"] == outer["address"]["state_code"]
     if level in address and level != inner["level"]:
         return stem(name_key(address[level])) in {stem(name_key(n)) for n in (outer["name"], *outer.get("names", ()))}
-    lat, lon = outer["lat"], outer["lon"]
-    return Area(bbox=outer.get("bbox") or [lon - 0.2, lat - 0.2, lon + 0.2, lat + 0.2]).holds(inner)
+    return Area(bbox=outer.get("bbox") or _around(outer)).holds(inner)
+
+
+def _around(town: Toponym) -> list[float]:
+    return [town["lon"] - 0.2, town["lat"] - 0.2, town["lon"] + 0.2, town["lat"] + 0.2]
 
 
 def _fit(key: str, name: str) -> float:

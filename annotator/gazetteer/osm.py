@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from annotator.gazetteer.geonames import distinct
-from modelserver.places import Toponym
+from modelserver.places import SOVEREIGN, Toponym
 
 PLACES = {
     "continent": "continent", "region": "region", "archipelago": "region", "country": "country", "state": "state",
@@ -83,7 +83,12 @@ def describe(toponym: Toponym, tags: Mapping[str, str]) -> None:
         names.append(re.split(r"[,،(]", tags.get("wikipedia", "").partition(":")[2])[0].strip())
     if names := distinct(names, toponym["name"])[:8]:
         toponym["names"] = names
-    schemes = {"wikidata": "wikidata", "geonames:id": "geonames", "ISO3166-1:alpha2": "iso", "ISO3166-2": "iso"}
+    schemes = {"wikidata": "wikidata", "geonames:id": "geonames"}
+    if toponym["level"] not in ("street", "poi"):
+        schemes["ISO3166-2"] = "iso"
+    # Some capitals and embassies are tagged with a country's code.
+    if toponym["level"] == "country" or (toponym["level"] == "state" and tags.get("ISO3166-1:alpha2") in SOVEREIGN):
+        schemes["ISO3166-1:alpha2"] = "iso"
     if ids := [f"{scheme}:{tags[tag]}" for tag, scheme in schemes.items() if tags.get(tag)]:
         toponym["ids"] = ids
     if re.fullmatch(r"[0-9]{1,10}", str(tags.get("population"))):

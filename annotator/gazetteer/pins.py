@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotator.gazetteer.addresses import above, nearest_town
+from annotator.gazetteer.addresses import above, town_at
 from annotator.gazetteer.kept import keep
 from annotator.gazetteer.models import Place
 from annotator.gazetteer.search import reverse
@@ -21,7 +21,9 @@ def make_pin(member: Member, name: str, level: str, lat: float, lon: float) -> T
     # A random number tells nothing of other people's pins, and stays unique when a release is imported elsewhere.
     number = 10**11 + secrets.randbelow(9 * 10**11)
     pin = Toponym(id=f"pin:{number}", name=name, level=level, lat=lat, lon=lon, country_code="", address={})
-    if nearest := next(iter(reverse(member.project, lat, lon, limit=1).toponyms), None) or nearest_town(lat, lon):
+    # A street or building next door knows its own town, where `town_at` can only guess.
+    close = [it for it in reverse(member.project, lat, lon).toponyms if distance_km(pin, it) <= 1]
+    if nearest := next((it for it in close if it["level"] in ("street", "poi")), None) or town_at(lat, lon):
         unknown_from = "district" if distance_km(pin, nearest) <= TOWN_KM else "county"
         pin["country_code"], pin["address"] = (
             nearest["country_code"],

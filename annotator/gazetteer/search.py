@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from annotator.gazetteer import nominatim
-from annotator.gazetteer.entries import Area
+from annotator.gazetteer.entries import Area, point
 from annotator.gazetteer.geonames import distinct
 from annotator.gazetteer.index import Index
 from annotator.gazetteer.kept import Kept, adopt
@@ -41,22 +41,22 @@ def search(
     """
     if toponym_id := id_in_link(query):
         return _linked_to(project, toponym_id, online)
-    area = Area(event.countries, event.bbox) if event else Area()
-    matcher = Matcher(_sources(project, member), area, limit + 3)
+    area, kept = Area(event.countries, event.bbox) if event else Area(), Kept(project, member)
+    matcher = Matcher(_sources(project, kept), area, limit + 3)
     found, notices = best_first(matcher.find(query)), list[str]()
     if online and (words := " ".join(query.replace("#", " ").replace("_", " ").split())):
         toponyms, notices = _online(project, "search", q=words, limit=10, **_viewbox(area))
         found, limit = best_first(found[:limit] + matcher.found_elsewhere(query, toponyms)), limit + len(toponyms)
     places = _merged((it.toponym for it in found), limit)
-    return Results(_merged([*places, *Kept(project, member).known_as(places)], len(places)), notices)
+    return Results(_merged([*places, *kept.known_as(places)], len(places)), notices)
 
 
 def reverse(
     project: Project, lat: float, lon: float, member: Member | None = None, online: bool = False, limit: int = 9
 ) -> Results:
     """What is at or near a point, nearest first."""
-    here = Toponym(id="", name="", level="poi", lat=lat, lon=lon, country_code="", address={})
-    sources, found = _sources(project, member), []
+    here = point(lat, lon)
+    sources, found = _sources(project, Kept(project, member)), []
     for km in (1, 10, 100):
         found = [toponym for source in sources for toponym in source.near(lat, lon, km, limit)]
         if len(found) >= limit:
@@ -76,12 +76,12 @@ def has_streets(project: Project) -> bool:
     return bool(nominatim.server_for(project)) or loaded.exists()
 
 
-def _sources(project: Project, member: Member | None) -> list[Index | Kept]:
-    return [offline_index(), *loaded_indexes(project), Kept(project, member)]
+def _sources(project: Project, kept: Kept) -> list[Index | Kept]:
+    return [offline_index(), *loaded_indexes(project), kept]
 
 
 def _held(project: Project, toponym_id: str, member: Member | None = None) -> Toponym | None:
-    return next(filter(None, (source.get(toponym_id) for source in _sources(project, member))), None)
+    return next(filter(None, (source.get(toponym_id) for source in _sources(project, Kept(project, member)))), None)
 
 
 def _linked_to(project: Project, toponym_id: str, online: bool) -> Results:

@@ -27,7 +27,7 @@ def test_an_extent_crosses_the_antimeridian_the_short_way():
 
 def test_a_position_far_from_an_areas_towns_is_not_believed():
     towns, area = [{"lat": 10 + n, "lon": 20.0} for n in range(3)], {}
-    assert place_among(area, towns, (-40.0, 20.0))
+    assert place_among(area, towns, {"lat": -40.0, "lon": 20.0})
     assert (area["lat"], area["lon"]) == (11, 20)
     assert not place_among({}, [], None)
 

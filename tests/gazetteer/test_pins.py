@@ -26,6 +26,7 @@ def test_a_pin_takes_its_address_from_the_nearest_town(admin):
         "country": "United States", "state": "Texas", "state_code": "US-TX", "county": "Aransas County",
         "city": "Rockport", "poi": "Heron Camp",
     }  # fmt: skip
+    assert pin(admin, lat=60.172, lon=24.945).json()["address"]["city"] == "Helsinki"  # not Kluuvi, its quarter
     assert pin(admin, lat=-50, lon=-130).json()["address"] == {"poi": "Heron Camp"}
 
 

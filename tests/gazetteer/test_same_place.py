@@ -52,6 +52,11 @@ def test_an_area_from_nominatim_is_known_by_its_own_code_and_not_its_states():
     assert not same_place(district, offline_index().get("iso:LK-2"))
 
 
+def test_a_capital_that_is_tagged_with_its_countrys_code_is_not_the_country():
+    capital = from_nominatim(record(category="place", type="city", extratags={"ISO3166-1:alpha2": "BE"}))
+    assert not same_place(capital, offline_index().get("iso:BE"))
+
+
 def test_a_record_becomes_a_toponym():
     toponym = from_nominatim(record(name="", display_name="12, Egg Street", namedetails={"name:ar": "مأوى"}))
     assert toponym | {"osm_json": None} == {
