@@ -23,8 +23,10 @@ MEDIA_ROOT = Path(env("TOPONYMIST_FILES") or HOME / "files").expanduser().resolv
 
 
 def _stored_secret() -> str:
-    path = HOME / "secret_key"
-    with FileLock(HOME / "secret_key.lock"):
+    """Kept with the stored files, which every machine shares and every backup holds."""
+    MEDIA_ROOT.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = MEDIA_ROOT / "secret_key"
+    with FileLock(MEDIA_ROOT / ".secret_key.lock"):
         if not path.exists() or not path.stat().st_size:
             path.touch(mode=0o600)
             path.write_text(secrets.token_urlsafe(50))
@@ -114,6 +116,10 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL",
     }
+else:
+    # A database that has vanished from the network is noticed in seconds, not in a quarter of an hour.
+    _patience = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 25_000}
+    DATABASES["default"]["OPTIONS"] = _patience | DATABASES["default"].get("OPTIONS", {})
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BROKER_URL = env("CELERY_BROKER_URL") or "filesystem://"
@@ -181,7 +187,12 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "annotator.operations.logs.Formatter",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     # Django's warnings about a 4xx name its path, and the path of a sign-in link is a secret.

@@ -7,7 +7,7 @@ const tiles = JSON.parse(document.getElementById("tiles").textContent);
 /** Resolves to the Leaflet map. Use `.then`: django-leaflet makes the map only after modules have run. */
 export const mapReady = new Promise((resolve) => {
   window.addEventListener("map:init", ({ detail: { map } }) => {
-    map.setView([20, 10], 2).setMinZoom(1).setMaxZoom(18);
+    map.setView([20, 10], 2, { animate: false }).setMinZoom(1).setMaxZoom(18);
     if (tiles.url) {
       // Django's default policy sends no Referer, and OpenStreetMap refuses requests without one.
       const options = { referrerPolicy: "strict-origin", attribution: el("span", {}, tiles.credit).getHTML() };

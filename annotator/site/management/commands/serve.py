@@ -33,7 +33,8 @@ class Command(commands.Command):
             raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
         LAST_ADDRESS.write_text(f"http://127.0.0.1:{listener.getsockname()[1]}")
         offline_index()
-        links = {who: site_url() + path for who, path in set_up(demo=not options["no_demo"]).items()}
+        with commands.setting_up():  # Several web machines may start for the first time at once.
+            links = {who: site_url() + path for who, path in set_up(demo=not options["no_demo"]).items()}
         lines = [f"\nToponymist is at {site_url()} and keeps its data in {settings.HOME}. Ctrl-C stops it."]
         lines += [f"\nSign in as {who} (the link works once):\n  {url}" for who, url in links.items()]
         self.reply({"url": site_url(), "sign_in_urls": list(links.values())}, "\n".join(lines) + "\n")
