@@ -55,15 +55,10 @@ def ask(project: Project, path: str, **params: Any) -> list[Toponym]:
     """Nothing where the project has no server. What it gives can be looked up by id from then on."""
     if not (server := server_for(project)):
         return []
-    params |= _DETAILS
-    digest = hashlib.sha256(json.dumps([server.url, path, params], sort_keys=True).encode()).hexdigest()
+    digest = hashlib.sha256(json.dumps([server.url, path, params | _DETAILS], sort_keys=True).encode()).hexdigest()
     cached = NominatimReply.objects.filter(digest=digest, at__gt=timezone.now() - KEPT_FOR).first()
     records = cached.records if cached else _fetch(server, path, params)
-    toponyms: dict[str, Toponym] = {}
-    for record in records:
-        with contextlib.suppress(ValueError):  # A postcode, for one, is no OSM object.
-            toponym = from_nominatim(record)
-            toponyms.setdefault(toponym["id"], toponym)
+    toponyms = _by_id(records)
     with transaction.atomic():
         # Finding nothing is not kept: the person may be about to add the place to OSM.
         if toponyms and not cached:
@@ -84,12 +79,27 @@ def shown(project: Project, toponym_id: str) -> Toponym | None:
     return places.values_list("toponym", flat=True).first()
 
 
+def search(server: Server, words: str, limit: int) -> list[Toponym]:
+    """For no project, and with nothing kept."""
+    return list(_by_id(_fetch(server, "search", {"q": words, "limit": limit})).values())
+
+
+def _by_id(records: list[Any]) -> dict[str, Toponym]:
+    toponyms: dict[str, Toponym] = {}
+    for record in records:
+        with contextlib.suppress(ValueError):  # A postcode, for one, is no OSM object.
+            toponym = from_nominatim(record)
+            toponyms.setdefault(toponym["id"], toponym)
+    return toponyms
+
+
 def _fetch(server: Server, path: str, params: dict[str, Any]) -> list[Any]:
     import httpx  # It takes a tenth of a second, which most commands can do without.
 
+    params = params | _DETAILS
     if server.contact:
         _wait_for_turn(server)
-        params = params | {"email": server.contact}
+        params["email"] = server.contact
     try:
         reply = httpx.get(
             f"{server.url}/{path}", params=params, headers={"User-Agent": "Toponymist"}, timeout=TIMEOUT_SECONDS

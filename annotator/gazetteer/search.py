@@ -17,7 +17,7 @@ from annotator.gazetteer.osm import id_in_link
 from annotator.projects.models import Event, Member, Project
 from modelserver.places import Toponym, distance_km, representative, same_place
 
-__all__ = ["Results", "adopt", "has_streets", "lookup", "reverse", "search"]
+__all__ = ["Results", "adopt", "has_streets", "lookup", "merged", "reverse", "search"]
 
 
 class Results(NamedTuple):
@@ -47,8 +47,8 @@ def search(
     if online and (words := " ".join(query.replace("#", " ").replace("_", " ").split())):
         toponyms, notices = _online(project, "search", q=words, limit=10, **_viewbox(area))
         found, limit = best_first(found[:limit] + matcher.found_elsewhere(query, toponyms)), limit + len(toponyms)
-    places = _merged((it.toponym for it in found), limit)
-    return Results(_merged([*places, *kept.known_as(places)], len(places)), notices)
+    places = merged((it.toponym for it in found), limit)
+    return Results(merged([*places, *kept.known_as(places)], len(places)), notices)
 
 
 def reverse(
@@ -62,7 +62,7 @@ def reverse(
         if len(found) >= limit:
             break
     at, notices = _online(project, "reverse", lat=f"{lat:.5f}", lon=f"{lon:.5f}") if online else Results([], [])
-    return Results(_merged([*at, *sorted(found, key=lambda it: distance_km(here, it))], limit), notices)
+    return Results(merged([*at, *sorted(found, key=lambda it: distance_km(here, it))], limit), notices)
 
 
 def lookup(project: Project, toponym_id: str, member: Member | None = None) -> Toponym | None:
@@ -108,7 +108,7 @@ def _viewbox(area: Area) -> dict[str, str]:
     return {"viewbox": ",".join(map(str, bbox))} if bbox and bbox[0] < bbox[2] and bbox[1] < bbox[3] else {}
 
 
-def _merged(toponyms: Iterable[Toponym], limit: int) -> list[Toponym]:
+def merged(toponyms: Iterable[Toponym], limit: int) -> list[Toponym]:
     """A place that several records tell of stands where its best one stood."""
     places: list[Toponym] = []
     for toponym in toponyms:

@@ -68,6 +68,11 @@ def test_a_slow_server_and_a_dead_one_are_told(admin, own, settings, monkeypatch
     assert reply["results"] and "not working" in reply["notices"][0]
 
 
+def test_a_search_for_no_project_touches_no_table(own):
+    assert [it["id"] for it in nominatim.search(nominatim.own_server(), "Heron Shelter", 3)] == ["osm:N1"]
+    assert own.asked[0].items() >= {"limit": "3", "format": "jsonv2"}.items()
+
+
 def test_records_that_are_no_osm_object_are_passed_over(admin, own):
     own.body = [{"lat": "1", "lon": "2", "name": "78382"}, None, record(), record()]
     assert found(admin, "Heron Shelter", online=1).count("osm:N1") == 1
