@@ -26,7 +26,13 @@ TIMEOUT_SECONDS = 5.0
 GAP, LONGEST_WAIT, REST = timedelta(seconds=1.1), timedelta(seconds=3), timedelta(minutes=1)
 KEPT_FOR = timedelta(days=30)
 # English, like the other gazetteers' addresses. Its names in other languages come with `namedetails`.
-_DETAILS = {"format": "jsonv2", "addressdetails": 1, "extratags": 1, "namedetails": 1, "accept-language": "en"}
+_DETAILS: dict[str, Any] = {
+    "format": "jsonv2",
+    "addressdetails": 1,
+    "extratags": 1,
+    "namedetails": 1,
+    "accept-language": "en",
+}
 
 
 class Unavailable(Exception):
