@@ -19,7 +19,7 @@ from typing import Any
 REQUESTS = 7
 
 
-def measure(posts: int) -> dict[str, Any]:
+def measure(posts: int, only: list[str]) -> dict[str, Any]:
     import django
 
     django.setup()
@@ -66,7 +66,7 @@ def measure(posts: int) -> dict[str, Any]:
         return time.process_time() - started
 
     rows = []
-    for page in pages:
+    for page in (page for page in pages if page.startswith(tuple(only))):
         request(page)
         started = time.process_time()
         jobs = [run(job) for job in project.jobs.filter(state="queued") if claim(job)]
@@ -85,17 +85,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="+", type=int, help="numbers of posts")
     parser.add_argument("--keep", type=Path, help="keep the generated databases in this folder, and reuse them")
+    parser.add_argument("--only", nargs="+", default=[""], help="time only the pages that start with one of these")
     parser.add_argument("--here", action="store_true", help="measure one size in TOPONYMIST_HOME, and print JSON")
     args = parser.parse_args()
     if args.here:
-        print(json.dumps(measure(args.sizes[0])))
+        print(json.dumps(measure(args.sizes[0], args.only)))
         return
     results = []
     with tempfile.TemporaryDirectory() as scratch:
         for size in args.sizes:
             own = {"TOPONYMIST_HOME": f"{args.keep or scratch}/{size}", "DATABASE_URL": "", "CELERY_BROKER_URL": ""}
             env = os.environ | own | {"DJANGO_SETTINGS_MODULE": "annotator.settings"}
-            command = [sys.executable, "-m", "benchmarks.dashboards", "--here", str(size)]
+            command = [sys.executable, "-m", "benchmarks.dashboards", "--here", str(size), "--only", *args.only]
             results.append(json.loads(subprocess.check_output(command, env=env)))
 
     print("| Page |", *(f"{size:,} posts: ms (queries; job) |" for size in args.sizes), "Last / first |")

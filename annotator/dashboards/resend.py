@@ -12,6 +12,7 @@ from annotator.dashboards.snapshots import outdate
 from annotator.jobs.models import Job
 from annotator.labeling.services import reopen_post
 from annotator.linking.services import reopen_link
+from annotator.posts.models import Post
 from annotator.projects.errors import Conflict
 
 WHERE = {
@@ -33,7 +34,7 @@ def resend(job: Job) -> dict[str, Any]:
         for ids in slices(list(search.matching(viewer, filters, posts.filter(search.DECIDED)))):
             items: Any
             if to in ("review", "label"):
-                items = project.posts.filter(pk__in=ids, decided_at__lt=job.created_at)
+                items = Post.objects.filter(pk__in=ids, decided_at__lt=job.created_at)
             else:
                 mentions = search.matching_mentions(filters).filter(post__in=ids)
                 items = mentions.filter(links__retired_at=None, links__created_at__lt=job.created_at)

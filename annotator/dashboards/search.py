@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import combinations, groupby, islice
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from django.db.models.lookups import Contains
 
 from annotator.agreement.confusion import confusions
 from annotator.assignments.models import OPEN, Stage, Task
-from annotator.assignments.visibility import visible_answers
 from annotator.dashboards.batches import window
+from annotator.dashboards.blindness import visible_among
 from annotator.dashboards.reports.places import posted_within
 from annotator.linking.models import Link
 from annotator.posts.models import Mention, Post
@@ -52,7 +52,7 @@ def matching(viewer: Member, filters: Filters, posts: QuerySet[Post]) -> Iterato
         return (pk for pk, *post in rows if says_the_words(*post))
     cell = min(filters["marked"], filters["other"]), max(filters["marked"], filters["other"])
     fields = ("task__post", "task__post__external_id", "task__post__text", "task", "answer")
-    votes = visible_answers(viewer).filter(task__in=Task.objects.filter(stage=Stage.LABEL, post__in=posts))
+    votes = visible_among(viewer, task__stage=Stage.LABEL, task__post__in=posts)
     by_post = groupby(votes.order_by("task__post_id").values_list(*fields).iterator(), lambda row: row[:3])
     return (pk for (pk, *post), answers in by_post if says_the_words(*post) and _confused(list(answers), cell))
 
@@ -75,12 +75,7 @@ def holds_type(field: str, code: str) -> Contains:
 
 def _conditions(viewer: Member, filters: Filters) -> Iterator[Any]:
     waiting = Task.objects.filter(post=OuterRef("pk"), state__in=OPEN)
-
-    def labelled(*conditions: Any, **fields: Any) -> Exists:
-        # By way of the task's id, or SQLite reads all of the project's tasks for each post.
-        votes = visible_answers(viewer).filter(*conditions, task=OuterRef("pk"), **fields)
-        return Exists(Task.objects.filter(Exists(votes), post=OuterRef("pk"), stage=Stage.LABEL))
-
+    votes = visible_among(viewer, task__post=OuterRef("pk"), task__stage=Stage.LABEL)
     match filters["state"]:
         case "label" | "review":
             yield Exists(waiting.filter(stage=filters["state"]))
@@ -93,14 +88,14 @@ def _conditions(viewer: Member, filters: Filters) -> Iterator[Any]:
         case "linking":
             yield DECIDED & Exists(waiting)
         case "outdated":
-            yield DECIDED & ~labelled(shown__guidelines=viewer.project.guidelines_version) & labelled()
+            yield DECIDED & ~Exists(votes.filter(shown__guidelines=viewer.project.guidelines_version)) & Exists(votes)
     if filters["type"] or filters["name"] or filters["toponym"] or filters["state"] == "unresolvable":
         yield DECIDED & Exists(matching_mentions(filters).filter(post=OuterRef("pk")))
     if filters["by"]:
-        yield labelled(member=filters["by"])
+        yield Exists(votes.alias(by=F("member") + 0).filter(by=filters["by"]))  # + 0: not by way of all their answers
     if filters["marked"]:
         for code in {filters["marked"], filters["other"]} - {""}:
-            yield labelled(holds_type("answer", code))
+            yield Exists(votes.filter(holds_type("answer", code)))
 
 
 def _confused(votes: list[Any], cell: tuple[str, str]) -> bool:

@@ -21,7 +21,7 @@ mapReady.then((map) => {
   for (const button of document.querySelectorAll("[data-place]")) {
     button.addEventListener("click", () => {
       const circle = circles[button.dataset.place];
-      map.panTo(circle.getLatLng());
+      map.setView(circle.getLatLng(), Math.max(map.getZoom(), 5), { animate: false });
       circle.openPopup();
     });
   }
