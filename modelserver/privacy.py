@@ -1,5 +1,7 @@
 """Masks handles, e-mail addresses and phone numbers with text of the same length, so that offsets hold."""
 
+import re
+
 import regex
 
 from modelserver.tokens import LINK
@@ -66,17 +68,28 @@ _CALL = regex.compile(
     r"(?ir)(?:\b(?:call|tel|phone|mob|mobile|cell|contact|whatsapp|dial|hotline|helpline)\b"
     r"|اتصل|اتصال|هاتف|رقم|جوال|موبايل|واتس|تواصل|تلفون|[☎📞📱📲])[^\d\n]{0,12}"
 )
-_MAY_NAME = regex.compile(r"[@＠/%?&]|[\[(]at[\])]")
-_MAY_NUMBER = regex.compile(r"\d(?:[^\d\p{L}]{0,13}+\d){6}")
+# These spare most of a text the slow patterns above. Few names hold a space, and X's short links hold no name.
+_MAY_NAME = re.compile(r"(?<![^ ])(?!https?://t\.co/\w+(?: |$))[^ @＠/%=]*+[@＠/%=][^ ]*")
+_MAY_SPELL_OUT = re.compile(r"\[(?:at|dot)\]|\((?:at|dot)\)|@ ?(?i:gmail|hotmail|yahoo|outlook|icloud)")
+_MAY_NUMBER = re.compile(r"\d(?:\W{0,13}+\d){6}")
 _DIGIT = regex.compile(r"(?![0-9])\d")
 _LETTER_OR_DIGIT = regex.compile(r"\w")
 
 
 def mask(text: str) -> str:
-    if _MAY_NAME.search(text):
-        text = _NAMED.sub(lambda match: _LETTER_OR_DIGIT.sub("0", match[0]), text)
-    if not _MAY_NUMBER.search(text):
-        return text
+    has_number = _MAY_NUMBER.search(text)
+    if _MAY_SPELL_OUT.search(text):
+        text = _mask_names(text)
+    elif "@" in text or "/" in text or "＠" in text:
+        text = _MAY_NAME.sub(lambda word: _mask_names(word[0]), text)
+    return _mask_phones(text) if has_number else text
+
+
+def _mask_names(text: str) -> str:
+    return _NAMED.sub(lambda name: _LETTER_OR_DIGIT.sub("0", name[0]), text)
+
+
+def _mask_phones(text: str) -> str:
     western = _DIGIT.sub(lambda digit: _western(digit[0]), text)
     rest, masked = _OTHER_DIGITS.sub(lambda match: "x" * len(match[0]), western), list(text)
     for number in _NUMBER.finditer(rest):

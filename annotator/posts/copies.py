@@ -5,12 +5,12 @@ from hashlib import blake2b
 
 from annotator.posts.models import Sample
 from modelserver.names import name_key
+from modelserver.privacy import mask
 
 # Each branch starts with a plain character, which lets the search skip ahead quickly.
-_PASSED_ON = re.compile(
-    r"@[A-Za-z0-9_]+(?:(?:\.[a-z0-9-]+)*\.(?:social|com|org|net|app)\b)?|https?://\S*|pic\.twitter\.com/\S*"
-)
+_PASSED_ON = re.compile(r"@[A-Za-z0-9_]+(?:(?:-[a-z0-9]+)*(?:\.[a-z0-9_-]+)+)?|https?://[!-~]*|pic\.twitter\.com/\w*")
 _VIA = re.compile(r"\b(?:via|RT|MT|عبر) *(?=@)")
+_MAY_BE_MASKED = re.compile(r"[\d@](?:(?<=\w@)|(?:\W{0,3}+\d){6})")
 _ARABIC = re.compile("[\u0621-\u06ff]+")
 _LATIN = re.compile("[a-z]+")
 
@@ -28,6 +28,8 @@ _FOLDED = _Folded({ord("."): " "})  # 5.8 is not 58
 
 def words(text: str) -> str:
     """What a post says: no retweet marks, handles, links, case, accents, punctuation or emoji."""
+    if _MAY_BE_MASKED.search(text):  # Posts that look the same to people, and in a release, are copies.
+        text = mask(text)
     if "@" in text:
         text = _VIA.sub("", text)
     if "@" in text or "/" in text:

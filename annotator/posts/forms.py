@@ -15,14 +15,14 @@ LABELS = [
     ("ignore", "Nothing"),
 ]
 ENCODINGS = [
-    ("utf-8", "UTF-8, or as the file’s own mark says"),
+    ("utf-8", "UTF-8, or as marked"),
     ("windows-1256", "Arabic (Windows-1256)"),
     ("windows-1252", "Western European (Windows-1252)"),
     ("iso-8859-6", "Arabic (ISO 8859-6)"),
     ("macintosh", "Western European (Mac)"),
     ("utf-16le", "UTF-16"),
 ]
-DATES = [("", "As the file’s other dates show"), ("dmy", "1 February: day first"), ("mdy", "2 January: month first")]
+DATES = [("", "As other dates show"), ("dmy", "1 February: day first"), ("mdy", "2 January: month first")]
 NONE = "\N{EN DASH}"  # as a choice: no column, or no type
 
 
@@ -37,12 +37,19 @@ def _day(label: str) -> forms.DateField:
 class OptionsForm(forms.Form):
     """Its fields for columns and types depend on the files, and so come with `offer`."""
 
-    event = forms.CharField(max_length=200, required=False, widget=forms.TextInput({"list": "events", "dir": "auto"}))
+    event = forms.CharField(
+        max_length=200,
+        required=False,
+        widget=forms.TextInput({"list": "events", "dir": "auto"}),
+        help_text="One of the project’s, or a new name. If empty, as the table shows.",
+    )
     countries = CountriesField("Their places are offered first when linking.")
     labels = _choice("The file’s labels become", LABELS, widget=forms.RadioSelect)
     encoding = _choice("Encoding", ENCODINGS)
     dates = _choice("01/02/2024 means", DATES)
-    keywords = forms.CharField(label="With one of these words", required=False, help_text="With commas between.")
+    keywords = forms.CharField(
+        label="With one of these words", required=False, widget=forms.TextInput({"placeholder": "flood, سيول"})
+    )
     language = _choice("In the language", [("", "Any"), ("en", "English"), ("ar", "Arabic")])
     since = _day("From")
     until = _day("Up to and on")
@@ -82,14 +89,13 @@ class OptionsForm(forms.Form):
         names = [(name, name) for name in found.columns]
         for role in COLUMNS:
             taken = found.roles.get(role)
-            first = ("", f"{taken} (found)" if taken and not self.data.get(f"column:{role}") else "Find it")
+            first = ("", f"{taken} (found)" if taken and not self.data.get(f"column:{role}") else "As found")
             self.fields[f"column:{role}"] = _choice(f"Column of the {role}", [first, *names, (NONE, "None")])
         kinds = [(code, kind.name) for code, kind in project.types_by_code.items()]
         for name in sorted({*found.unknown_types, *self._chosen("type:")})[:100]:
             self.fields[f"type:{name}"] = _choice(name, [("", "Choose…"), *kinds, (NONE, "Leave these out")])
         if len(found.events) == 1:
             self.fields["event"].widget.attrs["placeholder"] = next(iter(found.events))
-        self.fields["event"].help_text = "One of the project’s, or a new name. If empty, as the table shows."
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
         return {

@@ -1,7 +1,9 @@
 """What an admin can choose about an import, by page, command or API."""
 
+import unicodedata
 from dataclasses import dataclass, field
 from datetime import date
+from functools import lru_cache
 
 import webencodings
 from django.core.exceptions import ValidationError
@@ -16,6 +18,11 @@ CHOICES = {
     "sample_by": ("random", "types"),
 }
 COLUMNS = ("id", "text", "date", "event")
+
+
+@lru_cache(1000)
+def type_key(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 @dataclass(frozen=True)
@@ -61,12 +68,12 @@ class Options:
             raise ValidationError({name: "Give a date such as 2020-08-04."}) from None
 
     def type_codes(self, project: Project) -> dict[str, str]:
-        """From every way in which a file may name a type, case-folded, to its code."""
+        """From every way in which a file may name a type, through `type_key`, to its code."""
         kinds = project.types_by_code
-        own = {word.casefold(): code for code, kind in kinds.items() for word in (code, kind.name)} | {"": ""}
+        own = {type_key(word): code for code, kind in kinds.items() for word in (code, kind.name)} | {"": ""}
         for ours in self.types.values():
-            if ours.casefold() not in own:
+            if type_key(ours) not in own:
                 raise ValidationError({"types": f"{ours!r} is not one of this project's types: {', '.join(kinds)}."})
-        mapped = {theirs.strip().casefold(): own[ours.casefold()] for theirs, ours in self.types.items()}
+        mapped = {type_key(theirs): own[type_key(ours)] for theirs, ours in self.types.items()}
         del own[""]
         return own | mapped

@@ -5,7 +5,7 @@ from rest_framework import serializers
 from annotator.jobs.views import JobSerializer
 from annotator.posts.options import CHOICES
 
-MAX_POSTS = 5000
+MAX_POSTS = 1000
 
 
 def _text(help_text: str) -> serializers.CharField:

@@ -17,7 +17,7 @@ from annotator.jobs import services as jobs
 from annotator.jobs.models import Job
 from annotator.posts.importing import Files
 from annotator.posts.models import Import
-from annotator.posts.options import Options
+from annotator.posts.options import Options, type_key
 from annotator.posts.reading.files import check_size
 from annotator.posts.reading.reader import Reader
 from annotator.posts.reading.rows import Rejected, Row, Unreadable
@@ -94,7 +94,8 @@ class Preview:
     rejected: list[Rejected] = field(default_factory=list)
     unknown_types: Counter[str] = field(default_factory=Counter)
     events: Counter[str] = field(default_factory=Counter)
-    annotators: Counter[str] = field(default_factory=Counter)  # by the rows that each labelled
+    labelled: bool = False
+    by_team: bool = False  # it is another tool's export of what each person marked
 
 
 def preview(batch: Import, options: Options) -> Preview:
@@ -109,10 +110,11 @@ def preview(batch: Import, options: Options) -> Preview:
             found.rows += [item] * (len(found.rows) < SHOWN)
             found.events[item.event] += 1
             found.unknown_types.update(item.unknown_types)
-            found.annotators.update(item.labels.keys())
+            found.labelled |= bool(item.labels or item.unknown_types)
+            found.by_team |= item.by_team
     found.columns, found.roles = [name for name in reader.columns[:200] if name and name.isprintable()], reader.roles
     # The last import may have met others, further into these same files.
     last = project.imports.exclude(started_at=None).order_by("pk").last()
     if last and [file["size"] for file in last.files] == [file["size"] for file in batch.files]:
-        found.unknown_types.update(n for n in last.counts.get("unknown_types", ()) if n.casefold() not in codes)
+        found.unknown_types.update(n for n in last.counts.get("unknown_types", ()) if type_key(n) not in codes)
     return found

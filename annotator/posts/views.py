@@ -11,6 +11,7 @@ from annotator.posts import removal, uploads
 from annotator.posts.copies import language, words
 from annotator.posts.forms import DeleteForm, OptionsForm
 from annotator.posts.models import Import, ImportNote
+from annotator.posts.options import Options
 from annotator.posts.reading.rows import Row
 from annotator.posts.reports import removal_in_words, summary
 from annotator.projects.access import log, project_page
@@ -65,7 +66,7 @@ def _draft(request: HttpRequest, member: Member, batch: Import) -> HttpResponse:
         "form": form,
         "found": found,
         "rows": [(row, _pieces(row, project), language(words(row.text)) == "ar") for row in found.rows],
-        "labelled": bool(found.annotators or found.unknown_types or options.labels != "suggest"),
+        "labelled": found.labelled or options.labels != "suggest",
         "reading_open": bool(found.rejected or options.columns or options.dates or options.encoding != "utf-8"),
         "choosing_open": any(field.value() for name in ("choosing", "switches") for field in form.groups()[name]),
     }
@@ -74,9 +75,9 @@ def _draft(request: HttpRequest, member: Member, batch: Import) -> HttpResponse:
 
 def _first_choices(batch: Import) -> dict[str, Any]:
     """Posts that name no event most likely belong to the project's only one, if that is still empty."""
-    events = list(batch.project.events.all()[:2])
-    waiting = len(events) == 1 and not events[0].posts.exists()
-    return {"labels": "suggest", "event": events[0].name if waiting else ""}
+    found, events = uploads.preview(batch, Options()), list(batch.project.events.all()[:2])
+    waiting = len(events) == 1 and not events[0].posts.exists() and "event" not in found.roles
+    return {"labels": "annotations" if found.by_team else "suggest", "event": events[0].name if waiting else ""}
 
 
 def _pieces(row: Row, project: Project) -> list[tuple[str, Any]]:

@@ -21,7 +21,9 @@ MAX_MEMBERS = 100_000
 MAX_ROW = 16 * MB
 TOO_LONG = f"A row is longer than {MAX_ROW // MB} MB. Save the file with one post a line."
 BLOCK = 2**16
+UNNAMED = "Posts"  # the event of posts that nothing else names
 
+ZIP, _GZIP, OLD_OFFICE = b"PK\3\4", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 JSON = (".json", ".jsonl", ".ndjson", ".js")
 CONLL = (".conll", ".bio", ".bilou", ".iob")
 _READABLE = (*JSON, *CONLL, ".csv", ".tsv", ".tab", ".txt", ".xlsx", ".gz")
@@ -44,9 +46,9 @@ class Source(NamedTuple):
     @property
     def event(self) -> str:
         """For posts that name none: the file's name, or its folder's if it is called train, dev or test."""
-        if is_split(self.path.name) and self.path.parent.name:
-            return self.path.parent.name.removesuffix(".zip")[:200]
-        return (PurePosixPath(self.archive).stem or self.path.stem or "Posts")[:200]
+        if is_split(self.path.name):
+            return self.path.parent.name.removesuffix(".zip")[:200] or UNNAMED
+        return (PurePosixPath(self.archive).stem or self.path.stem)[:200] or UNNAMED
 
     def text(self, encoding: str) -> Iterator[str]:
         """From the start, in pieces. Bytes that are not text become surrogates, and spoil only their own row."""
@@ -56,8 +58,10 @@ class Source(NamedTuple):
     def lines(self, encoding: str) -> Iterator[str]:
         rest = ""
         for piece in self.text(encoding):
-            *whole, rest = io.StringIO(rest + piece, newline="").readlines()
-            yield from whole
+            rest += piece
+            if "\n" in piece or "\r" in piece:
+                *whole, rest = io.StringIO(rest, newline="").readlines()
+                yield from whole
             if len(rest) > MAX_ROW:
                 raise Unreadable(TOO_LONG)
         if rest:
@@ -82,7 +86,7 @@ def sources(name: str, stream: IO[bytes]) -> Iterator[Source]:
     size = stream.seek(0, io.SEEK_END)
     check_size(size)
     room = min(MAX_UNPACKED, max(MIN_UNPACKED, MAX_RATIO * size))
-    if not starts_with(stream, b"PK\3\4"):
+    if not starts_with(stream, ZIP):
         yield _unpacked(Source(name, stream, room))
         return
     archive = open_zip(stream, room)
@@ -94,19 +98,25 @@ def sources(name: str, stream: IO[bytes]) -> Iterator[Source]:
         raise Unreadable(f"The archive holds no file of posts. These are read: {' '.join(_READABLE[:-1])}.")
     for member in members:
         with archive.open(member) as inner:
-            share = min(room, max(room // len(members), MAX_RATIO * archive.getinfo(member).compress_size))
-            source = _unpacked(Source(f"{name}/{member}", inner, share, archive=name))
-            yield source if source.stream is not inner else source._replace(room=room)
+            source = Source(f"{name}/{member}", inner, room, archive=name)
+            if starts_with(inner, ZIP) or starts_with(inner, _GZIP):  # so that limits do not multiply
+                source = source._replace(room=room * archive.getinfo(member).compress_size // size + MB)
+            yield _unpacked(source)
 
 
 def open_zip(stream: IO[bytes], room: int) -> zipfile.ZipFile:
-    archive = zipfile.ZipFile(stream)
+    try:
+        archive = zipfile.ZipFile(stream)
+    except ValueError as error:
+        raise zipfile.BadZipFile from error
     members = archive.infolist()
     _check_room(sum(member.file_size for member in members), room)
     if len(members) > MAX_MEMBERS:
         raise Unreadable(f"The archive holds more than {MAX_MEMBERS:,} files. Pack only the files of posts.")
     if any(member.flag_bits & 1 for member in members):
         raise Unreadable("The archive has a password. Unpack it first.")
+    if any(m.header_offset < 0 or m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
+        raise Unreadable("The archive is damaged, or packed in an unusual way. Unpack it first.")
     return archive
 
 
@@ -134,7 +144,7 @@ def starts_with(stream: IO[bytes], magic: bytes) -> bool:
 
 
 def _unpacked(source: Source) -> Source:
-    if starts_with(source.stream, b"\x1f\x8b"):
+    if starts_with(source.stream, _GZIP):
         return source._replace(stream=gzip.GzipFile(fileobj=source.stream, mode="rb"))  # type: ignore[arg-type]
     return source
 

@@ -9,7 +9,7 @@ from annotator.posts.reading.files import MAX_ROW, TOO_LONG
 from annotator.posts.reading.rows import Unreadable
 
 MAX_DEPTH = 100
-TOO_DEEP = f"The row is nested more than {MAX_DEPTH} levels deep."
+TOO_DEEP = "The JSON is nested too deeply."
 _SCRIPT = r"window\.YTD\.[\w.]+\s*="
 _START = re.compile(rf"\s*(?:{_SCRIPT}\s*)?(\[)?")
 _LOOKS_LIKE = re.compile(rf'\s*(?:{_SCRIPT}|(?:\[\s*)?\{{\s*"[^"\n]*"\s*:)')
@@ -39,12 +39,14 @@ class _Window:
         """Doubles, so that a long value is parsed only a few times. False at the end of the file."""
         kept = self.text = self.text[self.at :]
         self.at = 0
-        for piece in self.pieces:
-            self.text += piece
-            if len(self.text) > min(2 * len(kept), MAX_ROW):
-                break
         if len(kept) > MAX_ROW:
             raise Unreadable(TOO_LONG)
+        more, size = [], 0
+        for piece in self.pieces:
+            more.append(piece)
+            if (size := size + len(piece)) > min(len(kept), MAX_ROW - len(kept)):
+                break
+        self.text += "".join(more)
         return len(self.text) > len(kept)
 
     def move(self, to: int) -> None:
@@ -94,10 +96,8 @@ def values(pieces: Iterator[str]) -> Iterator[tuple[int, Any]]:
             yield line, window.value()
         except (ValueError, RecursionError) as error:
             reason = TOO_DEEP if isinstance(error, RecursionError) else _not_json(error)
-            broken = window.rest_of_line()
-            if "\0" in broken:
-                reason += " It holds NUL characters: if the file is UTF-16, import it with --encoding utf-16."
-            if in_array or broken.strip() == "{":
+            # Only in JSONL is it known where the next value starts.
+            if in_array or window.rest_of_line().strip() == "{":
                 yield line, Unreadable(f"{reason} The rest of the file was not read.")
                 return
             yield line, Unreadable(reason)

@@ -1,5 +1,6 @@
 """One way in for every format."""
 
+import contextlib
 import itertools
 import zipfile
 import zlib
@@ -17,8 +18,8 @@ from annotator.posts.reading.repair import name_types, repair
 from annotator.posts.reading.rows import Found, Rejected, Row, Skip, Unreadable
 
 Item = Row | Rejected | Skip
-# What the libraries raise for a damaged archive or workbook. The XML parsers' errors are SyntaxErrors.
-_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, SyntaxError)
+# What the libraries raise for a damaged archive.
+_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)
 
 
 class Reader:
@@ -59,7 +60,7 @@ class Reader:
     def records(self, values: Iterable[Any], name: str = "posts") -> Iterator[Item]:
         """Rows that a program holds, each as a line of JSONL would be."""
         found = _posts(enumerate(values, 1))
-        return (item for _, item in self._rows(found, Records(name, name, "Posts", self.options)))
+        return (item for _, item in self._rows(found, Records(name, name, files.UNNAMED, self.options)))
 
     def _why(self, error: Exception) -> str:
         if isinstance(error, tables.NoHeader):
@@ -73,9 +74,10 @@ class Reader:
         def dates() -> str:
             """01/02/2024 is settled by a 25/02/2024 anywhere in its column."""
             at, orders = source.stream.tell(), set()
-            for _, record in self._found(source):
-                if isinstance(record, dict) and (column := records.layouts.get(tuple(record))):
-                    orders.add(date_order(record.get(column.get("date", ""))))
+            with contextlib.suppress(Unreadable, UnicodeError, *_DAMAGE):  # which the reading proper reports
+                for _, record in self._found(source):
+                    if isinstance(record, dict) and (column := records.layouts.get(tuple(record))):
+                        orders.add(date_order(record.get(column.get("date", ""))))
             source.stream.seek(at)
             return max(orders) if len(orders - {""}) == 1 else ""
 
@@ -84,11 +86,13 @@ class Reader:
 
     def _found(self, source: files.Source) -> Iterator[Found]:
         encoding, chosen, suffix = self.options.encoding, self.options.columns, source.path.suffix.lower()
-        if files.starts_with(source.stream, b"PK\3\4"):
+        if files.starts_with(source.stream, files.ZIP):
             return tables.read_workbook(source, chosen)
-        if files.starts_with(source.stream, b"\xd0\xcf\x11\xe0"):
+        if files.starts_with(source.stream, files.OLD_OFFICE):
             raise Unreadable("This is an old Excel file, or one with a password. Save it as .xlsx or as CSV.")
         start = next(source.text(encoding), "")
+        if "\0" in start[:4] or start.count("\0") > 10 + len(start) / 20:
+            raise Unreadable("This is not text in the encoding it was read in. For UTF-16, give --encoding utf-16.")
         if suffix in files.JSON or jsons.looks_like_json(start):
             return _posts(jsons.values(source.text(encoding)))
         head = list(itertools.islice(source.lines(encoding), tables.HEAD))
@@ -106,7 +110,7 @@ class Reader:
             if filled and (not plain or (len(filled) > 1 and all("\t" in line.strip() for line in filled))):
                 raise
         lines = enumerate(source.lines(encoding), 1)
-        return ((number, {"text": line.rstrip("\r\n")}) for number, line in lines if line.strip(" \t\r\n\x1a"))
+        return ((number, {"text": line.strip()}) for number, line in lines if line.strip(" \t\r\n\x1a"))
 
     def _rows(self, found: Iterable[Found], records: Records) -> Iterator[tuple[int, Item]]:
         waiting: Row | None = None  # Label Studio's rows of one post, which follow one another, are one row to us

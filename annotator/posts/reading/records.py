@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -81,7 +82,7 @@ class Records:
             value = _HALF_EMOJI.sub("\ufffd", value)
             row.repairs.append("Half of an emoji was replaced with \ufffd.")
         if "\0" in value:
-            raise Unreadable("The text holds a NUL character. Remove it or, if the file is UTF-16, give --encoding.")
+            raise Unreadable("The text holds a NUL character. Remove it, and import the file again.")
         return value
 
     def _check_bytes(self, value: str) -> None:
@@ -97,7 +98,7 @@ class Records:
         return self._checked_name(value, role)
 
     def _checked_name(self, value: Any, role: str) -> str:
-        name = " ".join(str(value).split()) if isinstance(value, str | int) else "\0"
+        name = " ".join(unicodedata.normalize("NFC", str(value)).split()) if isinstance(value, str | int) else "\0"
         self._check_bytes(name)
         if len(name) > 200 or "\0" in name or _HALF_EMOJI.search(name):
             raise Unreadable(f"The {role} is not a name of at most 200 characters.")
@@ -122,16 +123,18 @@ class Records:
             row.known_by_text = column.get("id") == "id"
             who = labels.label_studio_name(record["annotator"])
             answers = {who: items or []} if who and not record.get("was_cancelled") else {}
-        elif items is None:
+        elif items is None or ("annotator_kind" in record and record.get("stage") != "label"):
+            # A release's raw annotations also hold reviews and corrections, which are not votes.
             return
         elif name != "location_mentions" and labels.is_doccano(record, items):
             row.known_by_text = column.get("id") == "id"
-            row.maybe_unseen = not items
+            row.by_team, row.maybe_unseen = "Comments" in record, not items
             if marks := labels.read_marks(items):
                 row.labels[self._annotator("")] = [self._from_utf16(mark, row.text) for mark in marks]
             return
         else:
             answers = {self._name(record, column, "annotator"): items}
+        row.by_team = any(answers)
         for who, theirs in answers.items():
             row.labels[self._annotator(who)] = labels.read_marks(theirs)
 

@@ -2,9 +2,11 @@
 
 import bisect
 import re
+import unicodedata
 import zlib
 from collections.abc import Mapping
 
+from annotator.posts.options import type_key
 from annotator.posts.reading.labels import from_utf16
 from annotator.posts.reading.rows import Mark, Row, quoted
 from modelserver.privacy import mask
@@ -19,7 +21,7 @@ def name_types(row: Row, codes: Mapping[str, str]) -> None:
     for annotator, marks in row.labels.items():
         row.labels[annotator] = named = []
         for mark in marks:
-            code = codes.get(mark.type.strip().casefold())
+            code = codes.get(type_key(mark.type))
             if code:
                 named.append(Mark(mark.start, mark.end, code, mark.text, mark.link))
             elif code is None:
@@ -75,7 +77,8 @@ def _find(mark: Mark, text: str, placed: list[Mark]) -> tuple[int, int] | None:
     exact = (mark.text or "").strip()
     if mark.start >= 0 and text.startswith(exact, at := from_utf16(text, mark.start)):
         return at, at + len(exact)
-    pattern = re.compile(r"\s*".join(map(re.escape, letters)), re.IGNORECASE)
+    forms = {letters, unicodedata.normalize("NFC", letters), unicodedata.normalize("NFD", letters)}
+    pattern = re.compile("|".join(r"\s*".join(map(re.escape, form)) for form in sorted(forms)), re.IGNORECASE)
     places = [match.span() for match in pattern.finditer(text)]
     if mark.start >= 0:
         return min(places, key=lambda place: (abs(place[0] - mark.start), place), default=None)

@@ -59,6 +59,7 @@ class Row:
     known_by_text: bool = False
     # By annotator, or under "" where the file names nobody. No entry at all: the row is unlabelled.
     labels: dict[str, list[Mark]] = field(default_factory=dict)
+    by_team: bool = False  # the file says who marked what
     maybe_unseen: bool = False  # doccano writes an empty list also for a post that the member never opened
     unknown_types: tuple[str, ...] = ()
     repairs: list[str] = field(default_factory=list)

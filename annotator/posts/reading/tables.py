@@ -12,6 +12,7 @@ from annotator.posts.reading.files import Source, open_zip
 from annotator.posts.reading.rows import Found, Unreadable
 
 HEAD = 30  # a header is looked for in this many lines
+MAX_SHEET_ROWS = 2**20  # Excel's own limit
 SEPARATORS = ",\t;|"
 _ONE_COLUMN = "\x1f"
 Cells = tuple[int, Sequence[Any] | Unreadable]
@@ -92,26 +93,35 @@ def _cells(lines: Iterator[str], header: Header, spaced: bool) -> Iterator[Cells
 
 def read_workbook(source: Source, chosen: Mapping[str, str]) -> Iterator[Found]:
     """Every visible sheet that has a header."""
-    import openpyxl
-
     if "xl/workbook.xml" not in open_zip(source.stream, source.room).namelist():
         raise Unreadable("This kind of document cannot be read. Save it as CSV or as an Excel workbook (.xlsx).")
-    with warnings.catch_warnings(action="ignore"):  # about styles
-        book = openpyxl.load_workbook(source.stream, read_only=True, data_only=True)
-    sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    headless = []
-    for sheet in sheets:
-        sheet.reset_dimensions()  # some programs write wrong ones
-        rows = enumerate(([_cell(cell) for cell in row] for row in sheet.iter_rows(values_only=True)), 1)
+    headless, read = [], False
+    for _, numbered in itertools.groupby(_sheet_rows(source), key=lambda row: row[0]):
+        rows = ((line, cells) for _, line, cells in numbered)
         head = list(itertools.islice(rows, HEAD))
         try:
-            header = _best([(line, cells, "") for line, cells in head], chosen)
+            header, read = _best([(line, cells, "") for line, cells in head], chosen), True
         except NoHeader as error:
             headless.append(error)
         else:
             yield from _records(itertools.chain(head[header.line :], rows), header)
-    if headless and len(headless) == len(sheets):
+    if headless and not read:
         raise headless[0]
+
+
+def _sheet_rows(source: Source) -> Iterator[tuple[str, int, list[Any]]]:
+    import openpyxl
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles
+            book = openpyxl.load_workbook(source.stream, read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some programs write wrong ones
+            rows = sheet.iter_rows(values_only=True) if sheet.sheet_state == "visible" else ()
+            for line, row in enumerate(itertools.islice(rows, MAX_SHEET_ROWS), 1):
+                yield sheet.title, line, [_cell(cell) for cell in row]
+    except Exception as error:  # openpyxl has no error of its own for a damaged file
+        raise Unreadable("The workbook is damaged. Open it and save it again, or save it as CSV.") from error
 
 
 def _cell(value: Any) -> Any:

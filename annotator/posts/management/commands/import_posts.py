@@ -58,7 +58,7 @@ class Command(commands.Command):
         found = [file for path in files for file in _files_in(path)]
         batch = Import.objects.create(
             project=project,
-            files=[{"name": str(file), "path": str(file.absolute()), "size": file.stat().st_size} for file in found],
+            files=[_described(file) for file in found],
             options=asdict(options),
             started_at=timezone.now(),
         )
@@ -89,3 +89,8 @@ def _files_in(path: Path) -> list[Path]:
     if names := worth_reading(file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file()):
         return [path / name for name in names]
     raise CommandError(f"The folder {path} holds no file of posts.")
+
+
+def _described(path: Path) -> dict[str, Any]:
+    name = str(path).encode(errors="replace").decode()  # a file's name need not be valid text
+    return {"name": name, "path": str(path.absolute()), "size": path.stat().st_size}

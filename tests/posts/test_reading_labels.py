@@ -1,0 +1,118 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from modelserver.privacy import mask
+from modelserver.spans import check_spans
+from tests.posts.made import jsonl, marked, post, rows
+
+TEXT = "🌊 New York floods, York next"
+
+
+def with_mentions(*mentions, text=TEXT):
+    (row,) = rows("a.jsonl", jsonl({"id": 1, "text": text, "location_mentions": mentions}))
+    return [(mark.start, mark.end) for mark in row.marks], row.repairs
+
+
+def mention(start, end, text=None):
+    return {"start_offset": start, "end_offset": end, "type": "ctc", "text": text}
+
+
+def test_both_of_idrisis_spellings_read_alike_and_no_labels_is_not_no_mentions():
+    named = post(1, "Rain in Peru", ("Peru", "Country"))
+    coded = named | {"location_mentions": [{"text": "Peru", "type": "CON", "startIdx": 8, "endIdx": 12}]}
+    first, second, empty, unlabelled = rows("a.jsonl", jsonl(named, coded, post(3, "Rain"), {"id": 4, "text": "Hail"}))
+    assert marked(first) == marked(second) == [("Peru", "con")]
+    assert (empty.labels, unlabelled.labels) == ({"a": []}, {})
+
+
+@pytest.mark.parametrize(
+    ("mentions", "spans", "said"),
+    [
+        ([mention(21, 25, "York")], [(19, 23)], "moved from 21–25 to 19–23"),
+        ([mention(3, 11, "New York")], [(2, 10)], "moved"),
+        ([mention(2, 10, "Beirut")], [], "not in the post"),
+        ([mention(2, 10), mention(2, 10)], [(2, 10)], "given twice"),
+        ([mention(6, 10), mention(2, 10)], [(2, 10)], "overlaps “New York”"),
+        ([mention(1, 11)], [(2, 10)], "trimmed"),
+        ([mention(1, 2)], [], "only white space"),
+        ([mention(19, 99)], [], "not within"),
+    ],
+)
+def test_each_fault_is_repaired_by_its_rule_and_reported(mentions, spans, said):
+    found, (repair,) = with_mentions(*mentions)
+    assert (found, said in repair) == (spans, True)
+
+
+def test_a_span_may_start_inside_a_word():
+    assert with_mentions(mention(6, 11, "بيروت"), text="حريق ببيروت الآن") == ([(6, 11)], [])
+
+
+def test_a_report_shows_no_handle():
+    _, (repair,) = with_mentions(mention(1, 4), mention(1, 4), text="@sam is in York")
+    assert "sam" not in repair
+
+
+OFFSETS = st.integers(-2, 14)
+
+
+@given(
+    st.text("ab ب🌊\u200f", min_size=1, max_size=12).filter(str.strip),
+    st.lists(st.builds(mention, OFFSETS, OFFSETS, st.none() | st.text("ab ب🌊", max_size=3)), max_size=5),
+)
+def test_repaired_mentions_are_always_a_valid_annotation_and_none_goes_unreported(text, mentions):
+    (row,) = rows("a.jsonl", jsonl({"text": text, "location_mentions": mentions}))
+    check_spans([mark.span for mark in row.marks], text, ["ctc"])
+    assert len(row.marks) + len(row.repairs) >= len(mentions)
+
+
+def test_phrases_without_offsets_each_find_their_own_place():
+    phrases = [["york", "ctc"], ["New York", "ctc"]]
+    assert with_mentions(*phrases) == ([(2, 10), (19, 23)], [])
+    assert with_mentions(["St . Louis", "ctc"], text="@St.Louis Eastst. Louis St. Louis") == ([(24, 33)], [])
+
+
+@pytest.mark.parametrize("tags", ["O B-ctc I-ctc B-sta", "O B-ctc L-ctc U-sta", "O I-ctc E-ctc S-State"])
+@pytest.mark.parametrize(
+    ("name", "line"), [("a.txt", "{} {}\n"), ("a.conll", "{} -X- _ {}\r\n"), ("a.tsv", "{}\t{}\n")]
+)
+def test_conll_is_read_in_each_scheme(tags, name, line):
+    one = "".join(map(line.format, ["#", "Port", "Arthur", "Texas"], tags.split()))
+    first, second = rows(name, f"-DOCSTART- -X- O\n{one}\n\n{line.format('Rain', 'O')}")
+    assert (first.text, first.line, second.text) == ("# Port Arthur Texas", 2, "Rain")
+    assert marked(first) == [("Port Arthur", "ctc"), ("Texas", "sta")]
+
+
+def test_a_handle_that_conll_cut_up_is_masked_all_the_same():
+    (row,) = rows("a.txt", "@ O\nsam O\n_ O\nlee O\nmeet O\n@ O\nGalle U-ctc\n")
+    assert (mask(row.text), marked(row)) == ("@0000000 meet @ Galle", [("Galle", "ctc")])
+
+
+def test_doccanos_offsets_are_utf16_and_its_empty_rows_are_no_answer():
+    marks = {"id": 1, "text": "🇱🇧 Tyre", "label": [[5, 9, "ctc"]], "Comments": []}
+    first, second = rows("sam.jsonl", jsonl(marks, marks | {"id": 2, "label": []}))
+    assert (list(first.labels), marked(first), second.labels) == (["sam"], [("Tyre", "ctc")], {})
+
+
+def test_label_studios_two_exports_say_alike_who_marked_what():
+    value = {"start": 2, "end": 10, "text": "New York", "labels": ["ctc"]}
+    data = {"text": TEXT, "tweet_id": "77"}
+    answers = [
+        {"completed_by": 2, "result": [{"value": value}, {"value": {"choices": ["urgent"]}}]},
+        {"completed_by": 3, "result": []},
+        {"completed_by": 4, "result": [], "was_cancelled": True},
+    ]
+    extra = {"id": 1, "annotation_id": 5, "created_at": "2027-01-01T00:00:00Z"}
+    short = [data | extra | {"annotator": 2, "label": [value]}, data | extra | {"annotator": 3}]
+    for export in ([{"id": 1, "data": data, "annotations": answers}], short):
+        (row,) = rows("a.json", json.dumps(export))
+        assert (row.external_id, row.posted_at) == ("77", None)
+        spans = {who: [mark.span for mark in marks] for who, marks in row.labels.items()}
+        assert spans == {"Label Studio user 2": [(2, 10, "ctc")], "Label Studio user 3": []}
+
+
+def test_a_column_that_only_shares_a_name_with_labels_is_ignored():
+    (row,) = rows("a.csv", "id,text,label,location\n1,Rain,urgent,[home]\n")
+    assert row.labels == {}
