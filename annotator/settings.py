@@ -124,6 +124,10 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BROKER_URL = env("CELERY_BROKER_URL") or "filesystem://"
 LINK_RANKER = "annotator.learning.ranking.rank_mention"
+# A hub name, a folder or "off" for each language; empty for our choice.
+BASE_MODELS = {"en": env("TOPONYMIST_MODEL_EN", ""), "ar": env("TOPONYMIST_MODEL_AR", "")}
+TUNE_AFTER = int(env("TOPONYMIST_TUNE_AFTER") or 100)  # decided posts of a language, before its first transformer
+UNCERTAINTY = env("TOPONYMIST_UNCERTAINTY") or "least-confidence"
 
 AUTH_USER_MODEL = "projects.User"
 AUTH_PASSWORD_VALIDATORS = [

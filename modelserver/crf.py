@@ -12,7 +12,7 @@ from pathlib import Path
 import pycrfsuite
 
 from modelserver.bio import to_bio
-from modelserver.features import token_features, type_features
+from modelserver.features import Share, token_features, type_features
 from modelserver.kinds import Kind, likely_types
 from modelserver.matching import match_in, names_in, phrases, word_key
 from modelserver.tagging import Example, Guess, Progress, Tagger, quietly, stretches
@@ -46,7 +46,10 @@ class CrfTagger(Tagger):
         )
         for example, words, own in zip(examples, tokens, marked, strict=True):
             if words:
-                borders.append(self._features(example, words, own), [tag[0] for tag in to_bio(words, example.spans)])
+                borders.append(
+                    token_features(example, words, self._shares(example, words, own)),
+                    [tag[0] for tag in to_bio(words, example.spans)],
+                )
             for start, end, code in example.spans:
                 types.append([type_features(example, start, end, self.kinds)], [code])
         self.parts = {"names.json": json.dumps({"marked": self.marked, "seen": self.seen}).encode()}
@@ -67,7 +70,7 @@ class CrfTagger(Tagger):
         guesses, tags = [], model.labels()
         for example in examples:
             tokens = tokens_of(example, cuts=self._attached(example.text))
-            model.set(self._features(example, tokens))
+            model.set(token_features(example, tokens, self._shares(example, tokens)))
             chances = ([model.marginal(tag, at) if tag in tags else 0 for at in range(len(tokens))] for tag in "BI")
             guesses.append([Guess(tokens[a][0], tokens[b][1], p, {}) for a, b, p in stretches(tokens, *chances)])
         return guesses
@@ -105,14 +108,19 @@ class CrfTagger(Tagger):
     def _known(self, text: str, tokens: Iterable[Token]) -> list[tuple[int, int, str]]:
         return [found for found in phrases(text, tokens, longest=6) if found[2] in self.marked]
 
+    def remembered(self, example: Example) -> list[Guess]:
+        """The names that people have marked, each as likely as they were to mark it."""
+        shares = self._shares(example, tokens_of(example, cuts=self._attached(example.text))) if self.marked else ()
+        return [Guess(start, end, share, {}) for start, end, share in shares]
+
     def _attached(self, text: str) -> list[int]:
         """Where a name that people have marked may follow an attached preposition."""
         return [] if text.isascii() else [start for start, _, name in names_in(text) if name in self.marked]
 
-    def _features(self, example: Example, tokens: Sequence[Token], own: set[str] | None = None) -> list[list[str]]:
+    def _shares(self, example: Example, tokens: Sequence[Token], own: set[str] | None = None) -> list[Share]:
         """`own` are the post's marked names when it is being learned from: it must not vouch for itself."""
         shares = []
         for start, end, name in self._known(example.text, tokens):
             marked, seen = self.marked[name] - (name in (own or ())), self.seen[name] - (own is not None)
             shares.append((start, end, marked / (max(seen, marked) + 0.5)))
-        return token_features(example, tokens, shares)
+        return shares

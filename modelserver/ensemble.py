@@ -33,10 +33,11 @@ def blend(quick: CrfTagger, examples: Sequence[Example], readings: Sequence[Read
     trust = learned / (learned + HALF_TRUST)
     mixed = []
     for example, own, reading in zip(examples, quick.untyped(examples), readings, strict=True):
-        if tuned and reading is not None:
-            mixed.append(_mix(own, reading, min(trust, 0.5)))
-        else:
-            mixed.append(_mix(own, untyped_guesses(example, reading), trust if reading is None else min(trust, 0.75)))
+        pretrained = None if tuned else reading
+        # A CRF needs many labels to believe a name, but a name that someone has marked should be suggested at once.
+        before = {guess[:2]: guess for guess in (*untyped_guesses(example, pretrained), *quick.remembered(example))}
+        found = _mix(own, before.values(), trust if pretrained is None else min(trust, 0.75))
+        mixed.append(_mix(found, reading, 0.5) if tuned and reading is not None else found)
     typed = quick.typed(examples, mixed)
     return [
         [_with_types(guess, reading or ()) for guess in found] for found, reading in zip(typed, readings, strict=True)

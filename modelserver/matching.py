@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from modelserver.names import name_key
 from modelserver.tagging import Example, Match
@@ -25,6 +25,7 @@ class Namesake(Protocol):
     def kind(self) -> int: ...
 
 
+Place = TypeVar("Place", bound=Namesake)
 # From name keys to their places, the most prominent first. A key that starts with # may have lost its spaces.
 Lookup = Callable[[Collection[str]], Mapping[str, Sequence[Namesake]]]
 
@@ -45,14 +46,19 @@ def with_matches(
     return matched
 
 
+def best_place(places: Sequence[Place], countries: Collection[str]) -> Place:
+    """The most prominent, unless there is a local one and that is not much the smaller."""
+    first = places[0]
+    local = (
+        place for place in places if place.country_code in countries and place.population * 300 >= first.population
+    )
+    return first if first.level in ("continent", "country") else next(local, first)
+
+
 def best_match(start: int, end: int, places: Sequence[Namesake], countries: Collection[str]) -> Match:
-    """The most prominent place, unless there is a local one and that is not much the smaller."""
-    best = places[0]
-    if best.level not in ("continent", "country"):
-        local = (p for p in places if p.country_code in countries and p.population * 300 >= best.population)
-        best = next(local, best)
-    here = best.country_code in countries if countries else None
-    return Match(start, end, best.level, best.population, here, int(best.kind))
+    best = best_place(places, countries)
+    local = best.country_code in countries if countries else None
+    return Match(start, end, best.level, best.population, local, int(best.kind))
 
 
 def phrases(text: str, tokens: Iterable[tuple[int, int]], longest: int = LONGEST) -> Iterator[tuple[int, int, str]]:

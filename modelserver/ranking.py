@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from modelserver.matching import word_key
-from modelserver.names import stem
+from modelserver.names import TYPE_WORDS, stem
 from modelserver.places import LEVELS, Toponym, distance_km, same_place
 
 Features = dict[str, float]
@@ -55,7 +55,11 @@ class Ranker(ABC):
 
 # `python -m benchmarks.learning_priors` fits these to IDRISI's train split.
 PRIOR: Features = {
-    "first": 1, "own name": 2, "same stem": 2, "level fits": 2, "size": 0.5, "in country": 2, "share of links": 6,
+    "abroad": -1.1, "any name": 0.7, "around its town": -1.8, "bias": -4.2, "country or more": 3.4, "county": 1.3,
+    "early": 1.3, "fine type": -1.5, "first": 0.3, "in area": 1.5, "in country": 0.3, "level away": -0.3,
+    "level fits": 0.9, "likeness": -0.4, "linked": 2.1, "linked elsewhere": 1.6, "near a neighbour": 1.2,
+    "near the usual": 2.3, "same stem": 1.2, "share of links": 6.0, "share unresolved": -6.0, "size": 0.6,
+    "state": 2.3, "usual country": 0.3,
 }  # fmt: skip
 
 
@@ -101,8 +105,12 @@ def features(example: LinkExample) -> list[Features]:
         "fine type": bool(example.levels) and set(example.levels) <= {"street", "poi", "neighborhood"},
         "share unresolved": example.unresolved / (links + 0.5),
     }
+    places = [candidate.toponym for candidate in example.candidates]
+    bare = "city" in example.levels and not TYPE_WORDS.keys() & key.split()
+    towns = [place for place in places if bare and place["level"] == "city"]
     return [
         of_mention | _of_name(key, it.toponym) | _of_kind(example, it.toponym) | _of_setting(example, it) | {
+            "around its town": it.toponym["level"] in ("state", "county") and any(_near(t, it.toponym) for t in towns),
             "first": it.position == 0,
             "early": 0 if it.position is None else 1 / (1 + it.position),
             "linked": it.links > 0,
@@ -130,8 +138,8 @@ def _of_kind(example: LinkExample, place: Toponym) -> Features:
     return {
         "level fits": level in example.levels,
         "level away": min(away, 4),
-        "size": math.log10(min(max(place.get("population", 0), 1000), 10**7)) - 3,
-        "size unknown": not place.get("population"),
+        # Gazetteers differ in whether they know a state's or a county's.
+        "size": (level not in LEVELS[:5]) * (math.log10(max(place.get("population", 0), 1000)) - 3),
         "country or more": level in LEVELS[:3],
         "state": level == "state",
         "county": level == "county",

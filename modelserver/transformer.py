@@ -39,6 +39,7 @@ class TransformerTagger(Tagger):
     """Until it is fitted, a pretrained NER model gives its places as guesses that have no type."""
 
     schedule: training.Schedule | None = None  # by default, as suits the model and the number of posts
+    followed: training.Schedule | None = None  # by the last `fit`
     batch_size = 16
     frozen_share = 1 / 3  # of the layers, from the bottom: they change little, and cost as much as the others
 
@@ -49,13 +50,20 @@ class TransformerTagger(Tagger):
         self.model = AutoModelForTokenClassification.from_pretrained(source, use_safetensors=True, dtype=torch.float32)
         self.model.to(training.device())
 
+    @classmethod
+    def fitted(cls, folder: Path) -> "TransformerTagger":
+        """What `save` wrote."""
+        tagger = cls(folder)
+        tagger.types = [label[2:] for label in tagger.labels if label.startswith("B-")]
+        return tagger
+
     @property
     def labels(self) -> list[str]:
         return [self.model.config.id2label[index] for index in range(self.model.config.num_labels)]
 
     def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
         self.types = self.types or sorted({span.type for example in examples for span in example.spans})
-        schedule = self.schedule or self._schedule(len(examples))
+        schedule = self.followed = self.schedule or self._schedule(len(examples))
         self._fit_head()
         self._freeze()
         tokens = [tokens_of(example, learning=True) for example in examples]

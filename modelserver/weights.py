@@ -47,6 +47,8 @@ def find_base(names: Sequence[str], download: bool = True) -> Base:
 
 
 def _snapshot(name: str, online: bool) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url, snapshot_download
 
+    if online:  # The download itself would wait for ever on a network that drops what is sent.
+        get_hf_file_metadata(hf_hub_url(name, "config.json"), timeout=15)
     return Path(snapshot_download(name, allow_patterns=_FILES, local_files_only=not online))

@@ -1,12 +1,37 @@
 """Posts as the models take them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 
 from annotator.gazetteer.entries import Area
 from annotator.gazetteer.index import Index, Namesake
+from annotator.gazetteer.loaded import loaded_indexes
 from annotator.gazetteer.offline import offline_index
+from annotator.posts.models import Post
+from annotator.projects.models import Project
+from modelserver.kinds import Kind
+from modelserver.matching import with_matches
+from modelserver.spans import Span
+from modelserver.tagging import Example
 
 CHUNK = 500
+
+
+def kinds_of(project: Project) -> list[Kind]:
+    """Read afresh, since an admin may change the types while a job runs."""
+    return [Kind(kind.code, kind.name, kind.definition, tuple(kind.levels)) for kind in project.types.all()]
+
+
+def examples_of(project: Project, posts: Sequence[Post], spans: Mapping[int, list[Span]] = {}) -> list[Example]:
+    events = dict(project.events.values_list("pk", "name"))
+    return matched(project, [Example(post.masked, spans.get(post.pk, []), events[post.event_id]) for post in posts])
+
+
+def matched(project: Project, examples: Sequence[Example]) -> list[Example]:
+    countries = dict(project.events.values_list("name", "countries"))
+    lookup = partial(namesakes, indexes=loaded_indexes(project))
+    chunks = (examples[start : start + CHUNK] for start in range(0, len(examples), CHUNK))
+    return [example for chunk in chunks for example in with_matches(chunk, lookup, countries)]
 
 
 def namesakes(keys: Collection[str], indexes: Iterable[Index] = ()) -> dict[str, list[Namesake]]:

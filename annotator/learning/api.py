@@ -1,0 +1,70 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.assignments.api import validated
+from annotator.gazetteer.serializers import ToponymSerializer
+from annotator.learning import likely
+from annotator.learning.geoparsing import Geoparser, Text
+from annotator.projects.access import member_of
+from annotator.projects.models import Role
+
+
+class MarkedSerializer(serializers.Serializer):
+    text = serializers.CharField(max_length=1000)
+    event = serializers.CharField(default="", allow_blank=True)
+
+
+class TypeSerializer(serializers.Serializer):
+    type = serializers.CharField(help_text="A type's code.")
+
+
+class ToGeoparseSerializer(serializers.Serializer):
+    text = serializers.CharField(max_length=10_000, trim_whitespace=False)
+    event = serializers.CharField(default="", allow_blank=True, help_text="One of the project's, by name.")
+    tweet_id = serializers.CharField(default="", allow_blank=True, help_text="Only given back.")
+
+
+class FoundMentionSerializer(serializers.Serializer):
+    text = serializers.CharField()
+    type = serializers.CharField(help_text="A type's name.")
+    start_offset = serializers.IntegerField()
+    end_offset = serializers.IntegerField()
+    toponym = ToponymSerializer(allow_null=True, help_text="Null where no candidate is likely.")
+    candidates = ToponymSerializer(many=True)
+
+
+class GeoparsedSerializer(serializers.Serializer):
+    tweet_id = serializers.CharField()
+    text = serializers.CharField(help_text="With handles, e-mail addresses and phone numbers masked.")
+    event = serializers.CharField()
+    location_mentions = FoundMentionSerializer(many=True)
+
+
+@extend_schema(
+    summary="The likeliest type of a name", tags=["models"], parameters=[MarkedSerializer], responses=TypeSerializer
+)
+@api_view(["GET"])
+def likely_type(request: Request, slug: str) -> Response:
+    project, given = member_of(request, slug).project, MarkedSerializer(data=request.query_params)
+    given.is_valid(raise_exception=True)
+    return Response({"type": likely.likely_type(project, **given.validated_data)})
+
+
+@extend_schema(
+    summary="Find and link the places in a text",
+    description="Answers at once, from the quick learner and the ranker. The `geoparse` command adds the transformer.",
+    tags=["models"],
+    request=ToGeoparseSerializer,
+    responses=GeoparsedSerializer,
+)
+@api_view(["POST"])
+def geoparse(request: Request, slug: str) -> Response:
+    # Not for annotators, who could get suggestions for a control post from it.
+    geoparser = Geoparser(member_of(request, slug, Role.META, Role.ADMIN).project, network=False)
+    given = validated(ToGeoparseSerializer, request)
+    if given["event"] and given["event"] not in geoparser.events:
+        raise serializers.ValidationError({"event": "The project has no event of this name."})
+    return Response(next(geoparser.lines([Text(given["tweet_id"], given["text"], given["event"])])))

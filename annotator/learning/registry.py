@@ -1,0 +1,142 @@
+"""A project's model versions, and their files."""
+
+import contextlib
+import json
+import tempfile
+import uuid
+import zipfile
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Max, QuerySet
+
+from annotator.learning.models import Version
+from annotator.projects.models import Project
+
+Kind, State = Version.Kind, Version.State
+# How many replaced versions can still be rolled back to. A transformer's file is some hundreds of megabytes.
+KEPT: dict[str, int] = {Kind.QUICK: 20, Kind.TRANSFORMER: 2, Kind.RANKER: 20}
+
+
+def history(project: Project, kind: str, lang: str = "") -> QuerySet[Version]:
+    return Version.objects.filter(project=project, kind=kind, lang=lang).order_by("-number")
+
+
+def current(project: Project, kind: str, lang: str = "") -> Version | None:
+    return history(project, kind, lang).filter(state=State.CURRENT).first()
+
+
+def is_wanted(project: Project, kind: str, lang: str, digest: str) -> bool:
+    """Not if the last one learned from the same data, or someone holds an earlier one in use."""
+    versions = history(project, kind, lang)
+    return versions.values_list("digest", flat=True).first() != digest and not versions.filter(held=True).exists()
+
+
+def add(version: Version, parts: Mapping[str, bytes | Path], better: bool) -> Version:
+    """The file is whole before the version exists, so a worker killed here leaves the last model in use."""
+    if better:
+        with tempfile.TemporaryFile() as stream:
+            with zipfile.ZipFile(stream, "w") as archive:
+                for name, part in parts.items():
+                    archive.write(part, name) if isinstance(part, Path) else archive.writestr(name, part)
+            version.file = _store(version.project, File(stream))
+    return _enter(version, better)
+
+
+def restore(version: Version) -> None:
+    """Roll back to a version, and keep it in use until training is asked for."""
+    with transaction.atomic():
+        _lock(version.project)
+        version.refresh_from_db()
+        if version.state != State.EARLIER or not version.file:
+            raise ValidationError(f"Only a replaced version whose file is still kept can be restored, not {version}.")
+        _step_down(version)
+        version.state, version.held = State.CURRENT, True
+        version.save(update_fields=["state", "held"])
+
+
+def copy_models(source: Project, project: Project) -> list[Version]:
+    """Start a project from another's current models. Its own versions must then be no worse to replace them."""
+    originals = list(source.versions.filter(state=State.CURRENT).order_by("number"))
+    if not originals or source == project:
+        raise ValidationError({"source": "Choose another project that has trained models."})
+    copies = []
+    for old in originals:
+        new = Version(project=project, kind=old.kind, lang=old.lang, examples=old.examples, settings=old.settings)
+        with default_storage.open(old.file) as stream:
+            new.file, new.origin = _store(project, stream), f"{source.slug} {old}"
+        copies.append(_enter(new, better=True))
+    return copies
+
+
+def withdraw(project: Project) -> None:
+    with transaction.atomic():
+        _lock(project)
+        own = project.versions.filter(origin="")
+        own.update(digest="")
+        own.exclude(state=State.REJECTED).update(state=State.WITHDRAWN, held=False)
+        _drop_files(own)
+
+
+@lru_cache(maxsize=8)
+def parts_of(file: str) -> dict[str, bytes]:
+    """For the small models. A file never changes, so each process reads it once."""
+    with default_storage.open(file) as stream, zipfile.ZipFile(stream) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+@contextlib.contextmanager
+def unpacked(file: str) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        with default_storage.open(file) as stream, zipfile.ZipFile(stream) as archive:
+            archive.extractall(folder)
+        yield Path(folder)
+
+
+def as_json(value: Any) -> bytes:
+    return json.dumps(value, ensure_ascii=False).encode()
+
+
+def _store(project: Project, file: File) -> str:
+    return default_storage.save(f"models/{project.pk}/{uuid.uuid4().hex}.zip", file)
+
+
+@transaction.atomic
+def _enter(version: Version, better: bool) -> Version:
+    _lock(version.project)
+    version.number = 1 + (version.project.versions.aggregate(last=Max("number"))["last"] or 0)
+    version.state = State.CURRENT if better else State.REJECTED
+    siblings = history(version.project, version.kind, version.lang)
+    if better and not version.origin and siblings.filter(held=True).exists():
+        version.state = State.EARLIER  # Someone rolled back while this one was being trained.
+    elif better:
+        _step_down(version)
+    version.save()
+    earlier = siblings.filter(state=State.EARLIER).exclude(file="")
+    _drop_files(siblings.filter(pk__in=list(earlier.values_list("pk", flat=True))[KEPT[version.kind] :]))
+    return version
+
+
+def _step_down(successor: Version) -> None:
+    siblings = history(successor.project, successor.kind, successor.lang)
+    siblings.filter(state=State.CURRENT).update(state=State.EARLIER, held=False)
+
+
+def _drop_files(versions: QuerySet[Version]) -> None:
+    for file in versions.exclude(file="").values_list("file", flat=True):
+        delete_file(file)
+    versions.update(file="")
+
+
+def delete_file(file: str) -> None:
+    transaction.on_commit(lambda: default_storage.delete(file))
+
+
+def _lock(project: Project) -> None:
+    list(Project.objects.select_for_update(no_key=True).filter(pk=project.pk).values_list("pk"))

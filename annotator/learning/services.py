@@ -1,0 +1,170 @@
+"""The learning loop: what is trained when, and what others may ask of it."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotator.jobs.models import Job
+from annotator.jobs.services import start
+from annotator.learning import registry
+from annotator.learning.data import Corpus
+from annotator.learning.models import LANGUAGES, Loop, Version
+from annotator.learning.ranker_teaching import teach_ranker
+from annotator.learning.suggesting import Suggester
+from annotator.learning.taggers import ProjectTagger, base_names
+from annotator.learning.teaching import can_tune, teach_quick, teach_transformer
+from annotator.projects.models import Member, Project
+from modelserver.tagging import Progress
+from modelserver.weights import NoWeights, find_base
+
+GROWTH = 1.5  # of the decided posts, from one transformer to the next
+DOWNLOAD_AGAIN = timedelta(hours=1)
+
+
+def suggest(job: Job) -> dict[str, Any]:
+    """Learn what is new, and pre-annotate. It takes over a second wake-up, and gives way to any other job."""
+    project = job.project
+    project.jobs.filter(kind=job.kind, state=Job.State.DONE).delete()
+    waiting = Job.objects.filter(queue="predict", state=Job.State.QUEUED)
+    while True:
+        suggester = _learn(job)
+        while (unfinished := suggester.sweep()) and not waiting.exists():
+            suggester.loop.save()
+            job.report(0, 0, "Pre-annotating the posts further back in the queue")
+        suggester.loop.save()
+        _fetch_weights(suggester)
+        if waiting.exclude(project=project, kind=job.kind).exists() or not waiting.delete()[0]:
+            break
+    if unfinished:
+        start("suggest", project)
+    return {"sources": suggester.loop.sources}
+
+
+def _learn(job: Job) -> Suggester:
+    project = job.project
+    project.refresh_from_db()
+    loop, _ = Loop.objects.get_or_create(project=project)
+    # Another machine may have been the one to download them.
+    fetched = [lang for lang in LANGUAGES if _jobs(project, "weights", lang).filter(state=Job.State.DONE)[:1]]
+    before, loop.learned_at, learned = Suggester(project, loop, fetched), timezone.now(), 0
+    loop.save(update_fields=["learned_at"])
+    job.report(0, 0, "Learning from the latest posts")
+    for lang in LANGUAGES:
+        corpus = Corpus(project, lang)
+        if corpus.pool:
+            teach_quick(corpus, before.tagger(lang))
+            _tune_if_due(corpus, before.tagger(lang))
+            learned += len(corpus.pool)
+    loop.step = max(3, learned // 40)
+    suggester = Suggester(project, loop, fetched)
+    suggester.serve_head()
+    suggester.loop.save()
+    _fetch_weights(suggester)
+    teach_ranker(project, when_due=True)
+    return suggester
+
+
+def _jobs(project: Project, kind: str, lang: str) -> QuerySet[Job]:
+    return project.jobs.filter(kind=kind, args__lang=lang).order_by("-pk")
+
+
+def _tune_if_due(corpus: Corpus, tagger: ProjectTagger) -> None:
+    """A run that failed or was cancelled counts too, or it would start again with every post."""
+    project, posts = corpus.project, len(corpus.pool)
+    versions = registry.history(project, Version.Kind.TRANSFORMER, corpus.lang).filter(origin="")
+    last, job = versions.first(), _jobs(project, "train", corpus.lang).first()
+    done = last.examples if last and last.digest else 0
+    tried = job.args["posts"] if job and (job.state != Job.State.DONE or done) else 0
+    if posts < max(settings.TUNE_AFTER, GROWTH * max(done, tried)) or not can_tune(corpus):
+        return
+    busy = project.jobs.filter(kind="train", state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    held = tagger.tuned and tagger.tuned.held
+    if (
+        (tagger.tuned or tagger.base)
+        and not held
+        and not any(it.args.get("lang") in (None, corpus.lang) for it in busy)
+    ):
+        start("train", project, {"lang": corpus.lang, "posts": posts})
+
+
+def _fetch_weights(suggester: Suggester) -> None:
+    for lang, tagger in suggester.taggers.items():
+        recent = _jobs(suggester.project, "weights", lang).filter(beat_at__gt=timezone.now() - DOWNLOAD_AGAIN)
+        if tagger.no_weights and not recent.exists():
+            start("weights", suggester.project, {"lang": lang})
+
+
+def download(job: Job) -> dict[str, Any]:
+    lang = job.args["lang"]
+    job.report(0, 0, f"Downloading the base model for {LANGUAGES[lang]}")
+    try:
+        base = find_base(base_names(lang))
+    except NoWeights as error:
+        raise ValidationError(str(error)) from error
+    start("suggest", job.project)
+    return {"base": base.name}
+
+
+def train(job: Job) -> dict[str, Any]:
+    """One language's transformer, when the loop asks for it; with no language, everything, and now."""
+    project, only = job.project, job.args.get("lang")
+    versions, notes, broken = [], [], dict[str, str]()
+    if not only:
+        project.versions.update(held=False)
+        Loop.objects.filter(project=project).update(broken={})
+        job.report(0, 0, "Training the link ranker")
+        versions.append(teach_ranker(project))
+    for lang in [only] if only else LANGUAGES:
+        corpus, name = Corpus(project, lang), LANGUAGES[lang]
+        if not corpus.pool:
+            continue
+        tagger = ProjectTagger(project, lang, download=not job.args.get("quick"), broken=broken)
+        if not only:
+            job.report(0, 0, f"Training the quick learner for {name}")
+            versions.append(teach_quick(corpus, tagger))
+        if job.args.get("quick"):
+            continue
+        if not tagger.tuned and not tagger.base:
+            notes.append(f"No transformer for {name}: {tagger.no_weights or 'they are switched off.'}")
+        elif not can_tune(corpus):
+            notes.append(f"No transformer for {name}: too few posts are decided yet.")
+        else:
+            versions.append(
+                teach_transformer(corpus, tagger, job_progress(job, f"Fine-tuning the transformer for {name}"))
+            )
+    if not only:
+        Suggester(project, Loop.objects.filter(project=project).first() or Loop(broken=broken)).serve_head()
+    start("suggest", project)
+    return {"versions": [described(version) for version in versions if version], "notes": notes}
+
+
+def job_progress(job: Job, message: str) -> Progress:
+    job.report(0, 0, message)
+    return lambda done, total: job.report(done, total, message)
+
+
+def described(version: Version) -> dict[str, Any]:
+    fields = ("kind", "lang", "state", "examples", "settings", "scores")
+    return {"version": str(version), **{name: getattr(version, name) for name in fields}}
+
+
+def roll_back(version: Version, by: Member | None = None) -> None:
+    registry.restore(version)
+    start("suggest", version.project, by=by)
+
+
+def start_from(source: Project, project: Project) -> list[Version]:
+    versions = registry.copy_models(source, project)
+    start("suggest", project)
+    return versions
+
+
+def forget(project: Project) -> None:
+    """Answers were set aside: stop using what was learned from them, and learn again from what is decided now."""
+    registry.withdraw(project)
+    Loop.objects.filter(project=project).update(stamp="withdrawn")
+    start("suggest", project)

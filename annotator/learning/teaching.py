@@ -1,0 +1,126 @@
+"""Training a language's taggers. A new version is used only if the whole tagger is no worse for it on dev posts."""
+
+import contextlib
+import random
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from annotator.learning import registry
+from annotator.learning.data import Corpus
+from annotator.learning.models import Version
+from annotator.learning.taggers import ProjectTagger, Readings
+from annotator.posts.models import Post
+from modelserver import crf
+from modelserver.ensemble import blend
+from modelserver.measures import summary
+from modelserver.tagging import Progress, choose
+
+Kind = Version.Kind
+# The parts of a quick learner's twin, which has not seen the held-out slice and so can be judged on it.
+TWIN = "without-slice/"
+FEWEST_TO_TUNE = 50
+
+
+def teach_quick(corpus: Corpus, tagger: ProjectTagger) -> Version | None:
+    posts, digest = corpus.pool, corpus.digest(corpus.pool)
+    if not corpus.has_mentions(posts) or not registry.is_wanted(corpus.project, Kind.QUICK, corpus.lang, digest):
+        return None
+    new = twin = crf.CrfTagger(tagger.kinds)
+    new.fit(corpus.examples(posts))
+    parts = {**new.parts, "posts.json": _listed(posts)}
+    if corpus.slice:
+        twin = crf.CrfTagger(tagger.kinds)
+        twin.fit(corpus.examples(corpus.without_slice))
+        parts |= {TWIN + name: part for name, part in twin.parts.items()}
+    tuned = bool(tagger.tuned)
+    on_dev, on_control = (tagger.readings(some, corpus.examples(some)) for some in (corpus.judging, corpus.control))
+    scores = {
+        "dev": _scores(corpus, corpus.judging, twin, on_dev, tuned),
+        "dev_before": tagger.version and _scores(corpus, corpus.judging, _judged(corpus, tagger), on_dev, tuned),
+        "control": _scores(corpus, corpus.control, new, on_control, tuned),
+    }
+    about = {"borders": crf.BORDERS, "types": crf.TYPES}
+    return _enter(corpus, Kind.QUICK, posts, about, scores, parts)
+
+
+def can_tune(corpus: Corpus) -> bool:
+    posts = corpus.without_slice
+    return len(posts) >= min(FEWEST_TO_TUNE, settings.TUNE_AFTER) and corpus.has_mentions(posts)
+
+
+def teach_transformer(corpus: Corpus, tagger: ProjectTagger, progress: Progress) -> Version | None:
+    """Continues from the transformer in use, or else starts from the base model."""
+    posts = corpus.without_slice
+    if not can_tune(corpus) or not registry.is_wanted(
+        corpus.project, Kind.TRANSFORMER, corpus.lang, corpus.digest(posts)
+    ):
+        return None
+    from modelserver import training, transformer  # which takes seconds
+
+    start = registry.unpacked(tagger.tuned.file) if tagger.tuned else contextlib.nullcontext(tagger.base.folder)  # type: ignore[union-attr]
+    with start as folder:
+        network = transformer.TransformerTagger(folder, [kind.code for kind in tagger.kinds])
+    chosen = _within(posts, transformer.POSTS_A_RUN)
+    network.fit(corpus.examples(chosen), progress=progress)
+
+    # The quick learner has moved on in the meantime.
+    now = ProjectTagger(corpus.project, corpus.lang, broken=tagger.broken)
+    dev, control, quick = corpus.examples(corpus.judging), corpus.examples(corpus.control), _judged(corpus, now)
+    scores = {
+        "dev": _scores(corpus, corpus.judging, quick, list(network.guess(dev)), tuned=True),
+        "dev_before": _scores(corpus, corpus.judging, quick, now.readings(corpus.judging, dev), bool(now.tuned)),
+        "control": _scores(corpus, corpus.control, now.quick, list(network.guess(control)), tuned=True),
+    }
+    about = {
+        "base": tagger.tuned.settings["base"] if tagger.tuned else tagger.base and tagger.base.name,
+        "continued_from": tagger.tuned and str(tagger.tuned),
+        "device": training.device().type,
+        "precision": str(training.fast_type()).removeprefix("torch."),
+        **(network.followed._asdict() if network.followed else {}),
+    }
+    with tempfile.TemporaryDirectory() as saved:
+        network.save(Path(saved))
+        parts: dict[str, bytes | Path] = {path.name: path for path in Path(saved).iterdir()}
+        return _enter(corpus, Kind.TRANSFORMER, posts, about, scores, parts | {"posts.json": _listed(chosen)})
+
+
+def _within(latest_first: list[Post], most: int) -> list[Post]:
+    """Of too many posts for one run: the latest, and as many of the others lest it forget them."""
+    new, old = latest_first[: most // 2], latest_first[most // 2 :]
+    return new + random.Random(len(latest_first)).sample(old, min(len(old), most // 2))
+
+
+def _judged(corpus: Corpus, tagger: ProjectTagger) -> crf.CrfTagger:
+    twin = {name.removeprefix(TWIN): part for name, part in tagger.quick.parts.items() if name.startswith(TWIN)}
+    return crf.CrfTagger(tagger.kinds, twin) if twin and corpus.slice else tagger.quick
+
+
+def _scores(
+    corpus: Corpus, posts: list[Post], quick: crf.CrfTagger, readings: Readings, tuned: bool
+) -> dict[str, float]:
+    examples = corpus.examples(posts)
+    found = [choose(guesses) for guesses in blend(quick, examples, readings, tuned)]
+    return summary([example.text for example in examples], [example.spans for example in examples], found)
+
+
+def _listed(posts: list[Post]) -> bytes:
+    return registry.as_json([post.external_id for post in posts])
+
+
+def _enter(
+    corpus: Corpus,
+    kind: str,
+    posts: list[Post],
+    about: dict[str, Any],
+    scores: dict[str, Any],
+    parts: Mapping[str, bytes | Path],
+) -> Version:
+    version = Version(project=corpus.project, kind=kind, lang=corpus.lang, settings=about, scores=scores)
+    version.examples, version.digest = len(posts), corpus.digest(posts)
+    return registry.add(
+        version, parts, better=not scores["dev_before"] or scores["dev"]["f1"] >= scores["dev_before"]["f1"]
+    )

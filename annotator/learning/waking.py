@@ -1,0 +1,84 @@
+"""What wakes the learning loop. It all happens after the commit, so that nobody's submit holds a lock for it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models.signals import post_delete, post_save, pre_save
+from django.dispatch import receiver
+
+from annotator.jobs.services import start
+from annotator.learning import registry
+from annotator.learning.models import Loop, Version
+from annotator.linking.models import Link
+from annotator.linking.services import link_made
+from annotator.posts.mentions import mentions_set
+from annotator.posts.models import Post, Sample
+from annotator.posts.signals import import_finished
+from annotator.projects.models import MentionType, Project
+
+FEWEST_NEW_LINKS = 10
+
+
+def _later(project_id: int, is_due: Callable[[], bool] = lambda: True, kind: str = "suggest") -> None:
+    def wake() -> None:
+        if is_due() and (project := Project.objects.filter(pk=project_id).first()):
+            start(kind, project)
+
+    transaction.on_commit(wake, robust=True)
+
+
+@receiver(import_finished)
+def _imported(project: Project, **_: Any) -> None:
+    _later(project.pk)
+
+
+@receiver(mentions_set)
+def _decided(post: Post, **_: Any) -> None:
+    _later(post.project_id, partial(_enough_is_new, post))
+
+
+def _enough_is_new(post: Post) -> bool:
+    learned_at, step = Loop.objects.filter(pk=post.project_id).values_list("learned_at", "step").first() or (None, 0)
+    if not learned_at or (post.decided_at and post.decided_at <= learned_at):  # The latter is a correction.
+        return True
+    return Post.objects.filter(project=post.project_id, decided_at__gt=learned_at)[step - 1 :].exists()
+
+
+@receiver(link_made)
+def _linked(link: Link, task: Any, **_: Any) -> None:
+    if task.sample == Sample.POOL:
+        _later(task.project_id, partial(ranker_is_due, task.project))
+
+
+def ranker_is_due(project: Project) -> bool:
+    links = Link.objects.current().filter(mention__post__project=project, mention__post__sample=Sample.POOL)
+    last = registry.history(project, Version.Kind.RANKER).filter(origin="").first()
+    if not last or not last.digest:
+        return links[FEWEST_NEW_LINKS - 1 :].exists()
+    new = links.filter(pk__gt=last.settings["last_link"])
+    return not last.held and new[max(FEWEST_NEW_LINKS, last.examples // 5) - 1 :].exists()
+
+
+@receiver(pre_save, sender=Project)
+def _order_changed(instance: Project, **_: Any) -> None:
+    if instance.pk and Project.objects.filter(pk=instance.pk).exclude(order=instance.order).exists():
+        instance.__dict__["_reorder"] = True
+
+
+@receiver(post_save, sender=Project)
+def _order_saved(instance: Project, **_: Any) -> None:
+    if instance.__dict__.pop("_reorder", False):
+        _later(instance.pk, kind="reorder")
+
+
+@receiver([post_save, post_delete], sender=MentionType)
+def _types_changed(instance: MentionType, **_: Any) -> None:
+    _later(instance.project_id)
+
+
+@receiver(post_delete, sender=Version)
+def _version_deleted(instance: Version, **_: Any) -> None:
+    if instance.file:
+        registry.delete_file(instance.file)

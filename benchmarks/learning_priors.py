@@ -1,0 +1,92 @@
+"""Fits, to IDRISI's train split, the weights that a project starts with: those in modelserver/{cold,ranking}.py."""
+
+import json
+from collections.abc import Iterable
+
+from benchmarks.learning_setup import Data
+
+# isort: split
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from annotator.learning.ranker_teaching import Replay, links_of
+from annotator.projects.models import Project
+from modelserver import cold
+from modelserver.ranking import LinearRanker
+from modelserver.tagging import Example
+from modelserver.weights import DEFAULT_BASES, find_base
+
+# Where fitting starts. IDRISI has no map areas and no unresolvable names.
+EXPECTED = {
+    "bias": -3.5, "first": 0.5, "early": 1.5, "same stem": 1.5, "any name": 1, "level fits": 1.5, "level away": -0.3,
+    "size": 0.5, "country or more": 3, "state": 2, "county": 1, "in country": 1, "abroad": -1, "in area": 1.5,
+    "share unresolved": -6, "near a neighbour": 2.5, "near the usual": 2.5, "share of links": 6, "linked": 2,
+    "linked elsewhere": 1.5, "fine type": -1.5, "around its town": -1.5,
+}  # fmt: skip
+
+
+def fit_clues(found: Iterable[tuple[Example, dict[cold.Stretch, cold.Clues]]]) -> cold.Clues:
+    rows, right = [], []
+    for example, stretches in found:
+        for (start, end), clues in stretches.items():
+            rows.append({name: float(value) for name, value in clues.items()})
+            # IDRISI's spans hold an attached preposition, which ours leave out.
+            slack = 2 * ("attached" in clues)
+            right.append(any(span.end == end and 0 <= start - span.start <= slack for span in example.spans))
+    columns = DictVectorizer()
+    model = LogisticRegression(fit_intercept=False, max_iter=500).fit(columns.fit_transform(rows), right)
+    return dict(zip(columns.feature_names_, model.coef_[0], strict=True))
+
+
+def without_countries(examples: list[Example]) -> list[Example]:
+    return [example._replace(matches=[it._replace(local=None) for it in example.matches]) for example in examples]
+
+
+def show(name: str, weights: dict[str, float]) -> None:
+    print(
+        name,
+        "=",
+        json.dumps({clue: round(weight, 1) for clue, weight in sorted(weights.items()) if abs(weight) > 0.05}),
+    )
+
+
+def tagger(data: Data) -> None:
+    from modelserver.transformer import TransformerTagger
+
+    english, arabic = (
+        [it for event in data.events(lang) for it in data.examples(event, "train")] for lang in ("en", "ar")
+    )
+    both = english[::2] + arabic
+    cold.ALONE = fit_clues((example, cold.clues(example)) for example in both + without_countries(both[::2]))
+    show("ALONE", cold.ALONE)
+    read = english[1::4]
+    guesses = TransformerTagger(find_base(DEFAULT_BASES["en"]).folder).guess(read)
+    pairs = zip(read + without_countries(read), guesses * 2, strict=True)
+    show("WITH_NER", fit_clues((example, cold.clues_with_ner(example, ner)) for example, ner in pairs))
+
+
+def ranker(data: Data) -> None:
+    data.linked = True
+    data.create_project("priors", data.events("en") + data.events("ar"), "gold", "--control-share", 0)
+    project = Project.objects.get(slug="priors")
+    links, replay = links_of(project, "pool", 10**6), Replay(project)
+    # Each name of each event also as it would be met with no links, with and without the event's countries.
+    once = list({(link.mention.event_id, link.mention.key, link.toponym_id): link for link in links}.values())
+    examples = [replay.example(link) for link in once]
+    examples += [replay.example(link, remember=True) for link in links]
+    project.events.update(countries=[])
+    nowhere = Replay(project)
+    fitted = LinearRanker(EXPECTED, firmness=30)
+    examples += [nowhere.example(link) for link in once]
+    # IDRISI often links a town to the province of the same name, a habit that other projects should not start with.
+    fitted.fit(
+        [it for it in examples if not (it.gold and "city" in it.levels and it.gold["level"] in ("state", "county"))]
+    )
+    show("PRIOR", fitted.weights)
+
+
+if __name__ == "__main__":
+    chosen = Data(__doc__, only={"choices": ["tagger", "ranker"]})
+    for part in (tagger, ranker):
+        if chosen.args.only in (None, part.__name__):
+            part(chosen)

@@ -1,0 +1,134 @@
+import json
+
+import pytest
+from django.core.files.storage import default_storage
+from django.core.management import call_command
+
+from annotator.jobs.models import Job
+from annotator.jobs.services import cancel, start
+from annotator.learning import registry, services
+from annotator.posts.mentions import undecide_post
+from annotator.projects.services import add_member
+from tests.learning.made import decide, sentences, suggested, work
+from tests.team import Team, run_jobs
+
+
+def states(team, kind="quick"):
+    return list(team.project.versions.filter(kind=kind).order_by("number").values_list("state", flat=True))
+
+
+def press(person, path, **fields):
+    response = person.client.post(f"/p/{person.member.project.slug}/models/{path}", fields)
+    run_jobs()
+    return response
+
+
+@pytest.mark.parametrize("dev_posts", [0, 30])
+def test_a_version_that_is_worse_on_dev_posts_or_the_held_out_slice_is_not_used(team, dev_posts):
+    decide(team, 60)
+    decide(team, dev_posts, seed=5, sample="dev")
+    work(team)
+    for number, post in enumerate(decide(team, 150, "lan", seed=1)):
+        type(post).objects.filter(pk=post.pk).update(copy_key=6_000_001 + 6 * number)  # none of them is held out
+    post = team.post("Zorvath needs blankets")
+    work(team)
+    assert states(team) == ["current", "rejected"]
+    assert suggested(post) == [("Zorvath", "ctc")]
+
+
+def test_control_posts_give_the_score_and_choose_nothing(team):
+    decide(team, 40)
+    decide(team, 10, "lan", seed=3, sample="control")
+    work(team)
+    decide(team, 10, seed=4)
+    work(team)
+    control = registry.current(team.project, "quick", "en").scores["control"]
+    assert (control["f1"], control["untyped_f1"], control["posts"]) == (0, 1, 10)
+    assert states(team) == ["earlier", "current"]
+
+
+def test_a_rollback_holds_until_training_is_asked_for(team):
+    admin, post = team.person("admin"), team.post("Zorvath needs blankets")
+    for seed in range(2):
+        decide(team, 24, seed=seed)
+        work(team)
+    press(admin, "v1/roll-back/")
+    decide(team, 24, seed=2)
+    work(team)
+    assert (states(team), suggested(post) and post.suggestion.source) == (["current", "earlier"], "v1")
+    press(admin, "train/")
+    assert states(team) == ["earlier", "earlier", "current"]
+
+
+def test_only_an_admin_changes_models_and_annotators_do_not_see_the_page(team):
+    decide(team, 5)
+    work(team)
+    meta = team.person("meta")
+    assert meta.get("models/").status_code == 200
+    assert {press(meta, path).status_code for path in ("train/", "v1/roll-back/", "start-from/")} == {403}
+    assert meta.get("models/v1.zip").status_code == team.person().get("models/").status_code == 403
+
+
+def test_old_files_are_pruned(team, monkeypatch, django_capture_on_commit_callbacks):
+    monkeypatch.setitem(registry.KEPT, "quick", 1)
+    with django_capture_on_commit_callbacks(execute=True):
+        for seed in range(3):
+            decide(team, 24, seed=seed)
+            work(team)
+    assert len(default_storage.listdir(f"models/{team.project.pk}")[1]) == 2
+    admin = team.person("admin")
+    press(admin, "v1/roll-back/")
+    assert "whose file is still kept" in admin.get("models/").text
+
+
+def test_a_model_starts_another_project_of_the_same_admin_only(team):
+    decide(team, 40)
+    work(team)
+    other = Team("other")
+    admin, post = other.person("admin"), other.post("Zorvath needs blankets")
+    press(admin, "start-from/", source="flood")
+    assert not other.project.versions.exists()
+    add_member(team.project, admin.member.name, ["admin"])
+    press(admin, "start-from/", source="flood")
+    assert suggested(post) == [("Zorvath", "ctc")]
+
+
+def test_what_was_set_aside_is_forgotten(team):
+    posts, post = decide(team, 40), team.post("Zorvath needs blankets")
+    work(team)
+    for decided in posts:
+        undecide_post(decided)
+    services.forget(team.project)
+    run_jobs()
+    assert (states(team), suggested(post)) == (["withdrawn"], [])
+
+
+def test_the_transformer_is_tuned_less_often_continues_from_itself_and_can_be_exported(
+    team, with_transformer, tmp_path
+):
+    from transformers import pipeline
+
+    post = team.post("Zorvath needs blankets")
+    decide(team, 150)
+    work(team)
+    assert (suggested(post), post.suggestion.source) == ([("Zorvath", "ctc")], "v1+v2")
+    decide(team, 10, seed=1)
+    work(team)
+    assert states(team, "transformer") == ["current"]
+    decide(team, 80, seed=2)
+    work(team)
+    assert registry.current(team.project, "transformer", "en").settings["continued_from"] == "v2"
+
+    call_command("export_model", "flood", out=tmp_path / "out")
+    texts, villages = zip(*sentences(8, seed=9), strict=True)
+    found = pipeline("ner", str(tmp_path / "out"))(list(texts))
+    assert [[(it["word"], it["entity"]) for it in own] for own in found] == [[(v.lower(), "B-ctc")] for v in villages]
+    assert len(json.loads((tmp_path / "out" / "posts.json").read_text())) == 200
+
+
+def test_a_cancelled_fine_tuning_does_not_start_again_with_the_next_posts(team, with_transformer):
+    decide(team, 60)
+    cancel(start("train", team.project, {"lang": "en", "posts": 60}))
+    decide(team, 5, seed=1)
+    work(team)
+    assert (Job.objects.filter(kind="train").count(), states(team)) == (1, ["current"])
