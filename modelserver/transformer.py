@@ -63,7 +63,7 @@ class TransformerTagger(Tagger):
 
     def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
         self.types = self.types or sorted({span.type for example in examples for span in example.spans})
-        schedule = self.followed = self.schedule or self._schedule(len(examples))
+        schedule = self.followed = self.schedule or self.usual_schedule(len(examples))
         self._fit_head()
         self._freeze()
         tokens = [tokens_of(example, learning=True) for example in examples]
@@ -117,7 +117,7 @@ class TransformerTagger(Tagger):
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
-    def _schedule(self, posts: int) -> training.Schedule:
+    def usual_schedule(self, posts: int) -> training.Schedule:
         knows_places = any(f"I-{code}" in self.labels for code in (*self.types, *PLACE_LABELS))
         epochs = min(3 if knows_places else 6, max(1, round(POSTS_A_RUN / max(posts, 1))))
         return training.Schedule(epochs, rate=1e-4 * 768 / max(self.model.config.hidden_size, 32))
