@@ -18,6 +18,9 @@ from annotator.posts.storing import held, lock_project
 from annotator.projects.models import Project
 
 CHUNK = 200
+_BEFORE_A_HANDLE = r"(?:[@＠]|\b(?:twitter|x)\.com/(?:#!/)?|bsky\.app/profile/|^at://)"
+# @sam is neither @sam_2 nor @sam.bsky.social.
+_NO_MORE_OF_IT = r"(?![A-Za-z0-9_]|[a-z0-9.-]*\.(?:social|app|com|org|net)\b)"
 Progress = Callable[[int, int], None]
 
 
@@ -38,12 +41,10 @@ def find_posts(project: Project, ids: Iterable[str] = (), handle: str = "") -> d
         found |= dict(project.posts.filter(external_id__in=some).values_list("pk", "external_id"))
     if handle:
         name = handle.strip().lstrip("@")
-        if not re.fullmatch(r"\w[\w.:@-]*", name, re.ASCII):
+        if not re.fullmatch(r"\w[\w.:@+-]*", name):
             raise ValidationError({"handle": "Give one handle, such as @someone or someone.bsky.social."})
-        names_it = re.compile(
-            rf"(?:[@＠]|(?:twitter|\bx)\.com/(?:#!/)?|bsky\.app/profile/|^at://){re.escape(name)}(?![A-Za-z0-9_])",
-            re.IGNORECASE,
-        )
+        before = r"(?<![\w.+-])" if "@" in name else _BEFORE_A_HANDLE
+        names_it = re.compile(before + re.escape(name) + _NO_MORE_OF_IT, re.IGNORECASE)
         maybe = project.posts.filter(Q(text__icontains=name) | Q(external_id__istartswith=f"at://{name}/"))
         for pk, external_id, text in maybe.values_list("pk", "external_id", "text").iterator():
             if names_it.search(text) or names_it.match(external_id):
@@ -63,7 +64,10 @@ def delete_posts(project: Project, posts: dict[int, str]) -> dict[str, Any]:
     return {"deleted": len(posts), "releases": releases}
 
 
-def undo(batch: Import, force: bool, progress: Progress = lambda done, total: None) -> dict[str, Any]:
+def undo(batch: Import, force: bool, progress: _BEFORE_A_HANDLE = r"(?:[@＠]|\b(?:twitter|x)\.com/(?:#!/)?|bsky\.app/profile/|^at://)"
+# @sam is neither @sam_2 nor @sam.bsky.social.
+_NO_MORE_OF_IT = r"(?![A-Za-z0-9_]|[a-z0-9.-]*\.(?:social|app|com|org|net)\b)"
+Progress = lambda done, total: None) -> dict[str, Any]:
     """Take back the labels that it put on older posts, and delete the posts that it added.
 
     What people have worked on since then stays; `force` deletes such posts too, if this import added them.
@@ -72,14 +76,8 @@ def undo(batch: Import, force: bool, progress: Progress = lambda done, total: No
     labelled = list(batch.additions.values_list("post", flat=True).distinct().order_by("post"))
     # Copies go first, so that none is put before people only to be deleted next.
     added = list(batch.posts.order_by("-is_copy", "pk").values_list("pk", flat=True))
-    held_by = releases_holding(
-        project,
-        set(
-            project.posts.filter(Q(batch=batch) | Q(pk__in=batch.additions.values("post")))
-            .values_list("external_id", flat=True)
-            .iterator()
-        ),
-    )
+    touched = project.posts.filter(Q(batch=batch) | Q(pk__in=batch.additions.values("post")))
+    held_by = releases_holding(project, set(touched.values_list("external_id", flat=True).iterator()))
     earlier = batch.counts.get("undo", {})
     result = {"deleted": earlier.get("deleted", 0), "unlabelled": earlier.get("unlabelled", 0), "kept": 0}
     result["releases"] = list(dict.fromkeys([*earlier.get("releases", []), *held_by]))

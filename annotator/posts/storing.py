@@ -13,7 +13,7 @@ from annotator.posts.chunks import Chunk, Held, Labelled
 from annotator.posts.mentions import lock_posts
 from annotator.posts.models import Post
 from annotator.posts.reading.repair import carry_over
-from annotator.posts.reading.rows import Row, quoted
+from annotator.posts.reading.rows import Row
 from annotator.projects.models import Project
 from annotator.projects.services import event_named
 
@@ -77,9 +77,7 @@ def _match(chunk: Chunk, ready: list[Ready]) -> tuple[Labelled, list[Held]]:
         if post:
             chunk.counts["duplicates"] += 1
             if not carry_over(row, post.text):
-                reason = (
-                    f"The project has the id “{row.external_id}” with another text, {quoted(post.text)}, which stays."
-                )
+                reason = f"The project has the id “{row.external_id}” with another text, which stays."
                 chunk.note("rejected", row, reason)
                 continue
         elif row.external_id in deleted:

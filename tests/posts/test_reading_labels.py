@@ -116,3 +116,5 @@ def test_label_studios_two_exports_say_alike_who_marked_what():
 def test_a_column_that_only_shares_a_name_with_labels_is_ignored():
     (row,) = rows("a.csv", "id,text,label,location\n1,Rain,urgent,[home]\n")
     assert row.labels == {}
+    (row,) = rows("a.jsonl", jsonl({"text": "Rain", "mentions": [{"username": "sam"}], "data": {"likes": 3}}))
+    assert (row.text, row.labels) == ("Rain", {})

@@ -71,7 +71,7 @@ def test_a_deleted_post_stays_out_and_a_copy_takes_its_place(team):
 
 def test_a_persons_data_is_every_post_that_names_them(team, tmp_path):
     theirs = ["RT @Sam_1: Rain", "thanks @sam_1!", "https://x.com/sam_1/status/5"]
-    others = ["@sam_12 Hail", "sam_1 is no handle", "@samx1 Wind"]
+    others = ["@sam_12 Hail", "sam_1 is no handle", "@samx1 Wind", "@sam_1.bsky.social Snow"]
     import_rows(team.project, [post(n, text) for n, text in enumerate(theirs + others)], labels="gold")
     release(team, tmp_path, "1.0")
     result = command("delete_posts", "flood", "--handle", "@sam_1")

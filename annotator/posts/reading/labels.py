@@ -14,7 +14,7 @@ _OFFSETS = (("start_offset", "end_offset"), ("start", "end"), ("startIdx", "endI
 
 
 def listed(value: Any, certain: bool) -> list[Any] | None:
-    """The list in a field or cell. Unless its name makes it `certain`, it may hold other things, like a topic."""
+    """The list in a field or cell. Unless its name makes it `certain`, it may hold topics or accounts instead."""
     if isinstance(value, str) and value.lstrip().startswith("["):
         for parse in (json.loads, ast.literal_eval):
             with (
@@ -25,11 +25,17 @@ def listed(value: Any, certain: bool) -> list[Any] | None:
                 break
         else:
             certain = certain or value.lstrip().startswith(("[(", "[{", "[["))
-    if isinstance(value, list) and (certain or all(isinstance(item, dict | list | tuple) for item in value)):
+    if isinstance(value, list) and (certain or not value or any(map(_is_mark, value[:MAX_MARKS]))):
         return value
     if certain and value not in (None, ""):
         raise Unreadable(f"The labels are not a list of mentions. {_SHAPE}")
     return None
+
+
+def _is_mark(item: Any) -> bool:
+    with contextlib.suppress(Unreadable):
+        return bool(_mark(item))
+    return False
 
 
 def read_marks(items: list[Any]) -> list[Mark]:
@@ -84,7 +90,7 @@ def is_doccano(record: Record, items: list[Any]) -> bool:
 
 
 def is_label_studio_task(record: Record) -> bool:
-    return isinstance(record.get("data"), dict)
+    return isinstance(record.get("data"), dict) and "text" not in record
 
 
 def is_label_studio_row(record: Record) -> bool:

@@ -12,12 +12,13 @@ from typing import IO, Any
 from annotator.posts.options import Options
 from annotator.posts.reading import conll, files, jsons, social, tables
 from annotator.posts.reading.fields import date_order, roles
-from annotator.posts.reading.labels import is_label_studio_row
+from annotator.posts.reading.labels import is_label_studio_row, is_label_studio_task
 from annotator.posts.reading.records import Records
 from annotator.posts.reading.repair import name_types, repair
 from annotator.posts.reading.rows import Found, Rejected, Row, Skip, Unreadable
 
 Item = Row | Rejected | Skip
+DATES_SCANNED = 200_000
 # What the libraries raise for a damaged archive.
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)
 
@@ -72,10 +73,10 @@ class Reader:
     def _source(self, source: files.Source) -> Iterator[tuple[int, Item]]:
         @cache
         def dates() -> str:
-            """01/02/2024 is settled by a 25/02/2024 anywhere in its column."""
+            """01/02/2024 is settled by a 25/02/2024 further down its column."""
             at, orders = source.stream.tell(), set()
             with contextlib.suppress(Unreadable, UnicodeError, *_DAMAGE):  # which the reading proper reports
-                for _, record in self._found(source):
+                for _, record in itertools.islice(self._found(source), DATES_SCANNED):
                     if isinstance(record, dict) and (column := records.layouts.get(tuple(record))):
                         orders.add(date_order(record.get(column.get("date", ""))))
             source.stream.seek(at)
@@ -133,7 +134,7 @@ class Reader:
         if not isinstance(record, dict):
             return record if isinstance(record, Skip) else Rejected(records.file, line, str(record))
         if not self.columns:
-            self.columns = list(record["data"] if isinstance(record.get("data"), dict) else record)
+            self.columns = list(record["data"] if is_label_studio_task(record) else record)
             self.roles = roles(self.columns, self.options.columns)
         try:
             return records.row(line, record)

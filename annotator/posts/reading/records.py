@@ -116,7 +116,8 @@ class Records:
 
     def _labels(self, row: Row, record: Record, column: dict[str, str], task: Record | None) -> None:
         mode, name = self.options.labels, column.get("labels")
-        items = labels.listed(record[name], certain=name == "location_mentions") if name else None
+        certain = name in ("location_mentions", "spans") or "text" not in column
+        items = labels.listed(record[name], certain) if name else None
         if task:
             answers = labels.label_studio_answers(task, with_predictions=mode == "suggest", gold=mode == "gold")
         elif labels.is_label_studio_row(record):

@@ -72,7 +72,7 @@ class Command(commands.Command):
                 lines += ["  {file}, line {line}: {reason}".format(**note) for note in result[kind][:SHOWN]]
         self.reply(result, "\n".join([f"Import {batch.pk}", *lines]))
         if result["unknown_types"]:
-            maps = " ".join(shlex.quote(f"{name}=TYPE") for name in result["unknown_types"])
+            maps = " ".join(shlex.quote(f"{name}=TYPE") for name in sorted(result["unknown_types"]))
             self.stderr.write(
                 f"Labels were left out, because the project lacks their types. Import again with --map {maps}, "
                 f"where each TYPE is one of {', '.join(project.types_by_code)}."
