@@ -81,10 +81,10 @@ def _decide(chunk: Chunk, labelled: Labelled) -> None:
 def _annotate(chunk: Chunk, labelled: Labelled) -> None:
     project, now = chunk.project, timezone.now()
     members = _members(project, {name: None for _, row in labelled for name in row.labels})
-    found = Task.objects.filter(post__in=[post.pk for post, _ in labelled], mention=None).order_by("pk")
+    found = Task.objects.filter(post__in=[post.pk for post, _ in labelled], stage__in=[Stage.LABEL, Stage.REVIEW])
     tasks: dict[int, Task] = {}
     given: dict[tuple[int, int], Any] = {}
-    for task in found.select_related("post").prefetch_related("assignments"):
+    for task in found.order_by("pk").select_related("post").prefetch_related("assignments"):
         tasks[task.post_id] = task
         given |= {(task.post_id, theirs.member_id): theirs.answer for theirs in task.assignments.all()}
     new: list[tuple[Held, Assignment]] = []

@@ -64,10 +64,7 @@ def delete_posts(project: Project, posts: dict[int, str]) -> dict[str, Any]:
     return {"deleted": len(posts), "releases": releases}
 
 
-def undo(batch: Import, force: bool, progress: _BEFORE_A_HANDLE = r"(?:[@＠]|\b(?:twitter|x)\.com/(?:#!/)?|bsky\.app/profile/|^at://)"
-# @sam is neither @sam_2 nor @sam.bsky.social.
-_NO_MORE_OF_IT = r"(?![A-Za-z0-9_]|[a-z0-9.-]*\.(?:social|app|com|org|net)\b)"
-Progress = lambda done, total: None) -> dict[str, Any]:
+def undo(batch: Import, force: bool, progress: Progress) -> dict[str, Any]:
     """Take back the labels that it put on older posts, and delete the posts that it added.
 
     What people have worked on since then stays; `force` deletes such posts too, if this import added them.
