@@ -2,6 +2,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext
 
 from annotator.projects.models import Member
 
@@ -10,7 +11,7 @@ def workbench(request: HttpRequest, member: Member, template: str, **context: An
     """Render a page that extends templates/workbench/base.html."""
     project = member.project
     context |= {
-        "types": [{"code": t.code, "name": t.name, "key": t.key} for t in project.types_by_code.values()],
+        "types": [{"code": t.code, "name": gettext(t.name), "key": t.key} for t in project.types_by_code.values()],
         "guidelines": project.guidelines.get(version=project.guidelines_version),
         "first_visit": not member.guidelines_seen,
     }

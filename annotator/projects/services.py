@@ -5,6 +5,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F
 from django.dispatch import Signal
+from django.utils.translation import gettext_noop
 
 from annotator.projects.countries import country_codes
 from annotator.projects.models import Event, Guidelines, Member, MentionType, Project, Role, User
@@ -12,19 +13,17 @@ from annotator.projects.models import Event, Guidelines, Member, MentionType, Pr
 # Sent with `member` once they are removed, or what they serve has changed.
 member_changed = Signal()
 
-STARTING_GUIDELINES = """\
-Mark every **name of a place** in the post, and give it a type.
-
-- Mark the whole name and nothing more: *Port Arthur*, not *Port* and not *in Port Arthur*.
-- Mark a town and its state apart: *Houston* and *Texas* in *Houston, Texas*.
-- In a hashtag, leave out the `#`.
-- In Arabic, leave out an attached preposition: *بيروت* in *ببيروت*.
-- Do not mark nationalities (*Greek*), organisations (*Houston Rockets*), storms (*Harvey*) or unnamed places \
-(*the bridge*).
-
-When linking, choose the place that the writer meant, not the best known one of that name. \
-Give confidence 1 if you are guessing: someone else will then look at it.
-"""
+STARTING_GUIDELINES = gettext_noop(
+    "Mark every **name of a place** in the post, and give it a type.\n\n"
+    "- Mark the whole name and nothing more: *Port Arthur*, not *Port* and not *in Port Arthur*.\n"
+    "- Mark a town and its state apart: *Houston* and *Texas* in *Houston, Texas*.\n"
+    "- In a hashtag, leave out the `#`.\n"
+    "- In Arabic, leave out an attached preposition: **بيروت** in ببيروت.\n"
+    "- Do not mark nationalities (*Greek*), organisations (*Houston Rockets*), storms (*Harvey*) or unnamed places "
+    "(*the bridge*).\n\n"
+    "When linking, choose the place that the writer meant, not the best known one of that name. "
+    "Give confidence 1 if you are guessing: someone else will then look at it."
+)
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from django.conf import settings
 from django.urls import NoReverseMatch, reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext
 from markdown_it import MarkdownIt
 
 from annotator.projects.countries import country_names
@@ -17,6 +18,12 @@ _markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("i
 @register.filter
 def markdown(text: str) -> SafeString:
     return mark_safe(_markdown.render(text))
+
+
+@register.filter
+def translated(text: str) -> str:
+    """For the built-in types and guidelines. An admin's own words have no translation, and stay as they are."""
+    return gettext(text) if text else text
 
 
 @register.filter

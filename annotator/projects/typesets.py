@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_noop as _
 
 from annotator.projects.errors import in_words
 from annotator.projects.models import MentionType
@@ -18,36 +19,67 @@ COLOURS = [
     "#999933", "#44aa99", "#882255", "#117733", "#aa4499", "#777777",
 ]  # fmt: skip
 
+# Stored in English. Annotators' pages translate a name or definition for as long as an admin leaves it as it is.
 BUILT_IN: dict[str, list[tuple[str, str, list[str], str]]] = {
     "crisis": [
-        ("con", "Country", ["country"], "A country, by name or abbreviation: Nepal, USA, لبنان."),
-        ("sta", "State", ["state"], "A state, province or governorate: Kerala, TX, محافظة الجهراء."),
-        ("reg", "Region/continent", ["region", "continent"],
-         "A continent, or a named area with no government of its own: Africa, the Midwest, الخليج العربي."),
-        ("ctc", "City/town/county", ["city", "county", "district", "neighborhood"],
-         "A city, town, village or county, or a part of one: Kochi, Harris County, بيروت."),
-        ("lan", "Building/landmark", ["poi"],
-         "A named building, bridge, airport, park or the like: Hobby Airport, مرفأ بيروت."),
-        ("oth", "Other", ["street"], "Any other named place, such as a road or river: Route 40, وادي حنيفة."),
+        ("con", _("Country"), ["country"], _("A country, by name or abbreviation: Nepal, USA, لبنان.")),
+        ("sta", _("State"), ["state"], _("A state, province or governorate: Kerala, TX, محافظة الجهراء.")),
+        (
+            "reg",
+            _("Region/continent"),
+            ["region", "continent"],
+            _("A continent, or a named area with no government of its own: Africa, the Midwest, الخليج العربي."),
+        ),
+        (
+            "ctc",
+            _("City/town/county"),
+            ["city", "county", "district", "neighborhood"],
+            _("A city, town, village or county, or a part of one: Kochi, Harris County, بيروت."),
+        ),
+        (
+            "lan",
+            _("Building/landmark"),
+            ["poi"],
+            _("A named building, bridge, airport, park or the like: Hobby Airport, مرفأ بيروت."),
+        ),
+        ("oth", _("Other"), ["street"], _("Any other named place, such as a road or river: Route 40, وادي حنيفة.")),
     ],
     "idrisi": [
-        ("CTRY", "Country", ["country"], "A country, by name or abbreviation: Nepal, USA, لبنان."),
-        ("STAT", "State", ["state"], "The largest division of a federal country: Kerala, TX, ولاية الخرطوم."),
-        ("PROV", "Province", ["state"], "A province or governorate: Sofala, محافظة الجهراء."),
-        ("CNTY", "County", ["county"], "A county or parish within a state: Harris County, قضاء صور."),
-        ("CITY", "City/town", ["city"], "A city, town or village: Kochi, Port Arthur, بيروت."),
-        ("DIST", "District", ["district", "county"], "An administrative district: Ernakulam district, الفروانية."),
-        ("NBHD", "Neighborhood", ["neighborhood"], "A quarter or suburb of a town: Meyerland, الأشرفية."),
-        ("ST", "Road/street", ["street"], "A named or numbered road: Main Street, I-10, طريق الملك فهد."),
-        ("ISL", "Island", ["region"], "An island or group of islands: Abaco, the Florida Keys, جزيرة فيلكا."),
-        ("CONT", "Continent", ["continent"], "A continent: Africa, آسيا."),
-        ("NPOI", "Natural Point-of-Interest", ["poi"],
-         "A named river, lake, mountain, beach or forest: Buzi River, البحر الميت."),
-        ("HPOI", "Human-made Point-of-Interest", ["poi"],
-         "A named building, bridge, port, camp or dam: Hobby Airport, مرفأ بيروت."),
-        ("OTHR", "Other locations", ["region"], "A named place that fits no other type: the Midwest, الشرق الأوسط."),
+        ("CTRY", _("Country"), ["country"], _("A country, by name or abbreviation: Nepal, USA, لبنان.")),
+        ("STAT", _("State"), ["state"], _("The largest division of a federal country: Kerala, TX, ولاية الخرطوم.")),
+        ("PROV", _("Province"), ["state"], _("A province or governorate: Sofala, محافظة الجهراء.")),
+        ("CNTY", _("County"), ["county"], _("A county or parish within a state: Harris County, قضاء صور.")),
+        ("CITY", _("City/town"), ["city"], _("A city, town or village: Kochi, Port Arthur, بيروت.")),
+        (
+            "DIST",
+            _("District"),
+            ["district", "county"],
+            _("An administrative district: Ernakulam district, الفروانية."),
+        ),
+        ("NBHD", _("Neighborhood"), ["neighborhood"], _("A quarter or suburb of a town: Meyerland, الأشرفية.")),
+        ("ST", _("Road/street"), ["street"], _("A named or numbered road: Main Street, I-10, طريق الملك فهد.")),
+        ("ISL", _("Island"), ["region"], _("An island or group of islands: Abaco, the Florida Keys, جزيرة فيلكا.")),
+        ("CONT", _("Continent"), ["continent"], _("A continent: Africa, آسيا.")),
+        (
+            "NPOI",
+            _("Natural Point-of-Interest"),
+            ["poi"],
+            _("A named river, lake, mountain, beach or forest: Buzi River, البحر الميت."),
+        ),
+        (
+            "HPOI",
+            _("Human-made Point-of-Interest"),
+            ["poi"],
+            _("A named building, bridge, port, camp or dam: Hobby Airport, مرفأ بيروت."),
+        ),
+        (
+            "OTHR",
+            _("Other locations"),
+            ["region"],
+            _("A named place that fits no other type: the Midwest, الشرق الأوسط."),
+        ),
     ],
-}  # fmt: skip
+}
 
 
 def type_set(name_or_file: str) -> list[MentionType]:

@@ -2,7 +2,7 @@
 
 /** By its Latin name, whatever the layout: an Arabic keyboard has other letters on the same keys. */
 function nameOf({ key, code, shiftKey }) {
-  if (/^[[\]{}/]$/.test(key) && !code.startsWith("Key")) return key;
+  if (["[", "]", "{", "}", "/"].includes(key) && !code.startsWith("Key")) return key;
   if (/^Digit\d$/.test(code)) return code.at(-1);
   if (/^[a-z]$/i.test(key)) return key.toLowerCase();
   if (/^Key.$/.test(code)) return code.at(-1).toLowerCase();
