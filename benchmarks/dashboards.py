@@ -46,7 +46,7 @@ def measure(posts: int, only: list[str]) -> dict[str, Any]:
         f"map/?event={event.pk}&type=ctc",
         f"posts/{mention.post_id}/",
         f"posts/?after={project.posts.latest('pk').pk - 100}",
-        "posts/?q=bridge",
+        f"posts/?q=bridge&event={event.pk}",
         "posts/?q=nowhere",
         "posts/?state=review",
         "posts/?state=outdated",

@@ -21,7 +21,7 @@ def comparison(viewer: Member, pilot: PilotRound) -> dict[str, Any]:
     # Who has answered is no secret; what they answered is.
     over = Assignment.objects.filter(task__in=tasks, state__in=[Assignment.State.SUBMITTED, Assignment.State.SKIPPED])
     answered = set(over.values_list("member", "task"))
-    on_posts = Task.objects.filter(post__in=[task.post_id for task in tasks], mention=None)
+    on_posts = Task.objects.filter(post__in=[task.post_id for task in tasks], stage__in=[Stage.LABEL, Stage.REVIEW])
     waiting = dict(on_posts.filter(state__in=OPEN).values_list("post", "stage"))
     finished = [task for task in tasks if task.post_id not in waiting]
     if not viewer.oversees:  # A newcomer must not read the answer to a check question here.
