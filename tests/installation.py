@@ -86,7 +86,8 @@ class Installation:
     def sql(self, statement):
         """The rows of one statement, sent straight to the database."""
         url = self.env["DATABASE_URL"]
-        connection = psycopg2.connect(url) if url else sqlite3.connect(self.home / "toponymist.sqlite3", timeout=60)
+        file = self.home / "toponymist.sqlite3"
+        connection = psycopg2.connect(url) if url.startswith("postgres") else sqlite3.connect(file, timeout=60)
         with contextlib.closing(connection), connection:
             cursor = connection.cursor()
             cursor.execute(statement)

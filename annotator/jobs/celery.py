@@ -22,11 +22,11 @@ app.conf.update(
 )
 if settings.BROKER_URL.startswith("filesystem:"):
     folder = settings.HOME / "broker"
-    (folder / "messages").mkdir(parents=True, exist_ok=True)
+    folder.mkdir(exist_ok=True)
+    app.conf.broker_transport = "annotator.jobs.file_broker:Transport"
     app.conf.broker_transport_options = {
-        "data_folder_in": str(folder / "messages"),
-        "data_folder_out": str(folder / "messages"),
-        "control_folder": str(folder / "control"),
+        "data_folder_in": str(folder),
+        "data_folder_out": str(folder),
         "polling_interval": 0.1,
     }
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.files.utils import validate_file_name
 from django.core.management import call_command
 from django.db import DataError, IntegrityError, OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
-from django.utils._os import safe_join
 
 from annotator.jobs.models import LONG_AGO, Job
 from annotator.operations import tables
@@ -35,7 +35,7 @@ def restore(path: Path, replace: bool, progress: Progress) -> Manifest:
         try:
             progress(f"Unpacking {len(manifest['files']):,} stored files")
             for name in manifest["files"]:
-                _unpack(archive, name, Path(safe_join(scratch, name)))
+                _unpack(archive, name, scratch / name)
             # SQLite alters tables only with its foreign keys off, and cannot switch them inside a transaction.
             with connection.constraint_checks_disabled(), transaction.atomic():
                 _lock_everyone_out()
@@ -59,6 +59,8 @@ def _checked(path: Path) -> Manifest:
                 entries += [f"tables/{name}.jsonl" for name in manifest["tables"]]
                 if archive.testzip() or sorted([*entries, MANIFEST]) != sorted(archive.namelist()):
                     raise zipfile.BadZipFile
+                for name in manifest["files"]:
+                    validate_file_name(name, allow_relative_path=True)
         except Exception as error:  # zipfile has half a dozen, by which byte is wrong
             raise ValidationError(f"{path} is damaged, or is not a Toponymist backup. Nothing was changed.") from error
     if manifest["format"] != FORMAT:
