@@ -48,7 +48,7 @@ if SITE_URL.startswith("https:"):
 
 AREAS = [
     "projects", "jobs", "posts", "gazetteer", "assignments", "labeling", "linking",
-    "agreement", "learning", "releases", "crowd", "dashboards", "operations", "site",
+    "agreement", "learning", "releases", "experiments", "crowd", "dashboards", "operations", "site",
 ]  # fmt: skip
 INSTALLED_APPS = [
     *(f"annotator.{area}" for area in AREAS),

@@ -1,0 +1,1 @@
+"""The papers' experiments on a release, by command or from its page."""

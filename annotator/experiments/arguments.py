@@ -1,0 +1,42 @@
+"""What the commands share."""
+
+import sys
+import time
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.core.management import CommandParser
+
+from modelserver.experiments.systems import OPTIONS, Settings, flag
+from modelserver.tagging import Progress
+
+
+def add_settings(parser: CommandParser, names: Iterable[str], defaults: Settings) -> None:
+    for name in names:
+        kind, said = OPTIONS[name]["kind"], OPTIONS[name]["help"]
+        if kind is bool:
+            parser.add_argument(flag(name), action="store_true", default=None, help=said)
+        else:
+            usual = getattr(defaults, name)
+            said += "" if usual in (None, "") else f" (usually {usual})"
+            parser.add_argument(flag(name), type=kind, metavar=None if kind is str else "N", help=said)
+
+
+def given_settings(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: options[name] for name in OPTIONS if options.get(name) is not None}
+
+
+def now_and_then(report: Progress, seconds: float) -> Progress:
+    last = time.monotonic()
+
+    def progress(done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last >= seconds:
+            last = time.monotonic()
+            report(done, total)
+
+    return progress
+
+
+def on_stderr() -> Progress:
+    return now_and_then(lambda done, total: print(f"Step {done:,} of {total:,}", file=sys.stderr), 10)

@@ -1,0 +1,36 @@
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from annotator.experiments.arguments import now_and_then
+from annotator.experiments.models import Experiment
+from annotator.experiments.services import SPLIT_FILES, Plan, run_plan
+from annotator.jobs.models import Job
+from annotator.jobs.services import handler
+from annotator.releases import files
+from annotator.releases.models import FULL, Release
+
+
+@handler("experiment", queue="experiment")
+def experiment(job: Job) -> dict[str, Any]:
+    releases = job.project.releases
+    release = releases.get(pk=job.args["release"])
+    job.report(0, 0, "Reading the release and loading the model…")
+    with tempfile.TemporaryDirectory() as root:
+        source = job.args["source"] and _fetched(releases.get(pk=job.args["source"]), Path(root, "source"))
+        progress = now_and_then(lambda done, total: job.report(done, total, f"Step {done:,} of at most {total:,}"), 1)
+        result = run_plan(Plan(**job.args["plan"]), _fetched(release, Path(root, "target")), source, progress)
+    with transaction.atomic():
+        job.report(1, 1)  # A cancelled job keeps nothing.
+        kept, _ = Experiment.objects.update_or_create(job=job, defaults={"release": release, "result": result})
+    return {"experiment": kept.pk}
+
+
+def _fetched(release: Release, folder: Path) -> Path:
+    folder.mkdir()
+    for name in ("manifest.json", *SPLIT_FILES):
+        with (folder / name).open("wb") as copy:
+            copy.writelines(files.read(release, FULL, name))
+    return folder

@@ -1,0 +1,127 @@
+"""Reruns the tables of docs/experiments.md: `python -m benchmarks.experiments IDRISI_CLONE WORK_DIR`.
+
+It takes about 40 minutes on one core. Results are kept in WORK_DIR, so it goes on where it was stopped.
+"""
+
+import argparse
+import io
+import json
+import os
+import shlex
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import django
+from django.core.management import call_command
+
+from benchmarks import idrisi
+
+# A release's events, and whether they come from IDRISI-D.
+RELEASES = {
+    "tag-en": (["maryland_floods_2018", "pakistan_earthquake_2019"], False),
+    "tag-ar": (["beirut_explosion_2020", "hafr_albatin_floods_2019"], False),
+    "link-en": (["hurricane_harvey_2017", "italy_earthquake_aug_2016", "pakistan_earthquake_2019"], True),
+    "link-ar": (["beirut_explosion_2020", "dragon_storms_2020", "hafr_albatin_floods_2019"], True),
+}
+MINI = "sentence-transformers/all-MiniLM-L6-v2"
+MULTI = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DISTIL = "distilbert/distilbert-base-uncased"
+CNN = "--epochs 12 --batch-size 8 --hidden 128 --rate 3e-3"
+BERT = "--epochs 6 --batch-size 8 --hidden 128 --rate 3e-3 --encoder-rate 2e-4"
+LUKE = "--epochs 4 --longest-span 3 --rate 2e-4"
+LMD = "--epochs 3 --batch-size 16 --rate 1e-4"
+RANKERS = ["gazetteer", "hierarchy", "hierarchy-population", "svm", "default-ranker"]
+TARGET = f"tag-en --model bert-bilstm-crf-mtl --base {MINI} {BERT} --events maryland_floods_2018"
+TABLES = {
+    "Tagging, English": [
+        "tag-en --model crf",
+        "tag-en --model crf --clean",
+        f"tag-en --model cnn-bilstm-crf {CNN}",
+        f"tag-en --model cnn-bilstm-crf-mtl {CNN}",
+        f"tag-en --model bert-bilstm-crf --base {DISTIL} {BERT} --tuned-layers 2",
+        f"tag-en --model bert-bilstm-crf-mtl --base {DISTIL} {BERT} --tuned-layers 2",
+        f"tag-en --model bert-bilstm-crf-mtl --base adapted {BERT} --tuned-layers 2",
+        f"tag-en --model luke --base distilbert/distilroberta-base {LUKE} --tuned-layers 3",
+        "tag-en --model default",
+    ],
+    "Tagging, Arabic": [
+        "tag-ar --model crf",
+        f"tag-ar --model cnn-bilstm-crf {CNN}",
+        f"tag-ar --model cnn-bilstm-crf-mtl {CNN}",
+        f"tag-ar --model bert-bilstm-crf --base {MULTI} {BERT}",
+        f"tag-ar --model bert-bilstm-crf-mtl --base {MULTI} {BERT}",
+        f"tag-ar --model luke --base {MULTI} {LUKE} --tuned-layers 6",
+        "tag-ar --model default",
+    ],
+    "Transfer": [
+        TARGET,
+        *(
+            f"{TARGET} --source-events pakistan_earthquake_2019 --transfer {mode}"
+            for mode in ("zero-shot", "embedding", "model")
+        ),
+    ],
+    **{
+        f"Linking, {language}{title}": [
+            *(f"{release} --model {name}{option}" for name in RANKERS),
+            f"{release} --model bert-lmd --base {base} {LMD} --tuned-layers 3{option}",
+        ]
+        for language, release, base in (("English", "link-en", MINI), ("Arabic", "link-ar", MULTI))
+        for title, option in (("", ""), (", gazetteer only", " --gazetteer-only"))
+    },
+}
+ADAPT = f"adapt tag-en --out adapted --base {DISTIL} --epochs 2 --batch-size 16"
+
+
+def toponymist(*arguments: object) -> dict[str, Any]:
+    print("toponymist", shlex.join(words := [*map(str, arguments)]), file=sys.stderr)
+    call_command(*words, "--json", stdout=(said := io.StringIO()))
+    return dict(json.loads(said.getvalue()))
+
+
+def make_release(clone: Path, name: str) -> None:
+    """IDRISI's test labels are not public, so its train and dev are pooled and split afresh, 64/16/20."""
+    events, linked = RELEASES[name]
+    toponymist("create_project", name, "--types", "idrisi")
+    for event in events:
+        where = ["--event", event, "--country", *idrisi.COUNTRIES[event]]
+        labelled = [idrisi.path(clone, event, split, linked) for split in ("train", "dev")]
+        toponymist("import_posts", name, *labelled, "--labels", "gold", *where)
+        if name == "tag-en":  # for adapting
+            toponymist("import_posts", name, idrisi.path(clone, event, "test_unlabeled"), *where)
+    toponymist("release", name, "1.0", "--out", name)
+
+
+def result_of(command: str) -> dict[str, Any]:
+    file = Path("results.json")
+    kept = json.loads(file.read_bytes()) if file.exists() else {}
+    if command not in kept:
+        started = time.process_time()
+        kept[command] = toponymist(*command.split()) | {"cpu_seconds": round(time.process_time() - started)}
+        file.write_text(json.dumps(kept))
+    return dict(kept[command])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clone", type=lambda path: Path(path).resolve())
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--only", default="", metavar="TEXT", help="run only the commands that hold this")
+    given = parser.parse_args()
+    given.work.mkdir(parents=True, exist_ok=True)
+    os.chdir(given.work)
+    os.environ |= {"DJANGO_SETTINGS_MODULE": "annotator.settings", "TOPONYMIST_HOME": str(Path("home").resolve())}
+    django.setup()
+    for name in RELEASES:
+        if not Path(name).exists():
+            make_release(given.clone, name)
+    for title, commands in TABLES.items():
+        chosen = [command for command in commands if given.only in command]
+        if any("--base adapted" in command for command in chosen):
+            print(result_of(ADAPT))
+        results = [result_of(f"experiment {command}") for command in chosen]
+
+
+if __name__ == "__main__":
+    main()

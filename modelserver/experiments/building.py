@@ -1,0 +1,71 @@
+"""From a system's name to an unfitted tagger or ranker. Only those that need torch import it."""
+
+import json
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+from modelserver.experiments.corpus import Corpus
+from modelserver.experiments.passages import passages
+from modelserver.experiments.product import ProductTagger
+from modelserver.experiments.stanford import StanfordTagger
+from modelserver.experiments.systems import Settings, System
+from modelserver.matching import Lookup
+from modelserver.ranking import LinearRanker, LinkExample, Ranker
+from modelserver.tagging import Progress, Tagger
+
+
+def tagger(name: str, settings: Settings, corpora: Sequence[Corpus], lookup: Lookup) -> Tagger:
+    """`corpora` are all that it will learn from or read, the one that it is scored on first."""
+    if name == "crf":
+        return StanfordTagger(settings)
+    if name == "default":
+        countries = {event: own for corpus in corpora for event, own in corpus.countries.items()}
+        return ProductTagger(settings, corpora[0].kinds, lookup, countries)
+    from modelserver.experiments import bilstm, embedders, luke
+
+    types = list(dict.fromkeys(kind.code for corpus in corpora for kind in corpus.kinds))
+    if name == "luke":
+        return luke.LukeTagger(settings, types)
+    if name.startswith("bert"):
+        return bilstm.BilstmTagger(settings, types, embedders.Encoder(settings), name.endswith("-mtl"))
+    examples = [post.example for corpus in corpora for post in corpus.posts]
+    read = passages(examples, settings.clean)
+    read += passages([post.example for corpus in corpora for post in corpus.train], settings.clean, learning=True)
+    embedder = embedders.WordsAndLetters(settings, (word for passage in read for word in passage.words))
+    return bilstm.BilstmTagger(settings, types, embedder, name.endswith("-mtl"))
+
+
+def ranker(name: str, settings: Settings, dev: Sequence[LinkExample], progress: Progress) -> Ranker:
+    if name == "bert-lmd":
+        from modelserver.experiments.bert_lmd import BertLmd
+
+        return BertLmd(settings, dev, progress)
+    from modelserver.experiments.rankers import GazetteerOrder, Hierarchy, Svm
+
+    return {
+        "gazetteer": GazetteerOrder(),
+        "hierarchy": Hierarchy(by_population=False),
+        "hierarchy-population": Hierarchy(by_population=True),
+        "svm": Svm(),
+        "default-ranker": LinearRanker(),
+    }[name]
+
+
+def repeatable(seed: int) -> AbstractContextManager[None]:
+    from modelserver.experiments.encoders import repeatable
+
+    return repeatable(seed)
+
+
+def about_base(system: System, base: str) -> dict[str, Any]:
+    """A model that is not the paper's own is a stand-in, whether or not it has been adapted since."""
+    config = Path(base, "config.json")
+    origin = json.loads(config.read_bytes()).get("adapted_from") if base and config.is_file() else None
+    papers = [name for full in system.papers for name in (full, full.partition("/")[2])]
+    return {
+        "base": origin or base,
+        "adapted": bool(origin),
+        "stand_in": bool(papers) and (origin or base) not in papers,
+    }

@@ -1,0 +1,140 @@
+"""Reading a release's folder, and a file of some other system's predictions."""
+
+import json
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from modelserver.experiments.systems import Refused
+from modelserver.kinds import Kind
+from modelserver.places import LEVELS, Toponym
+from modelserver.spans import Span, check_spans
+from modelserver.tagging import Example
+
+SPLITS = ("train", "dev", "test")
+Row = TypeVar("Row")
+
+
+class Post(NamedTuple):
+    id: str
+    text: str
+    event: str
+    lang: str
+    places: Mapping[Span, Toponym | None]  # its mentions in order, and what each is linked to
+    unresolvable: Collection[Span] = ()
+
+    @property
+    def example(self) -> Example:
+        return Example(self.text, list(self.places), self.event)
+
+
+class Corpus(NamedTuple):
+    name: str
+    train: list[Post]
+    dev: list[Post]
+    test: list[Post]
+    kinds: Sequence[Kind]
+    countries: Mapping[str, Sequence[str]]  # by event
+
+    @property
+    def posts(self) -> list[Post]:
+        return [*self.train, *self.dev, *self.test]
+
+    @property
+    def language(self) -> str:
+        return language_of([post.lang for post in self.posts])
+
+    def where(self, keep: Callable[[Post], bool]) -> "Corpus":
+        train, dev, test = (list(filter(keep, posts)) for posts in (self.train, self.dev, self.test))
+        return self._replace(train=train, dev=dev, test=test)
+
+
+def language_of(posts: Sequence[str]) -> str:
+    """That of nineteen posts in twenty, or else "both"."""
+    return next((language for language in ("en", "ar") if posts.count(language) >= 0.95 * len(posts)), "both")
+
+
+def read_release(folder: Path, events: Collection[str] = (), language: str = "") -> Corpus:
+    try:
+        about = json.loads((folder / "manifest.json").read_bytes())
+        name, edition = f"{about['project']} {about['version']}", about.get("edition")
+        kinds = [Kind(it["code"], it["name"], it["definition"], tuple(it.get("levels", ()))) for it in about["types"]]
+        countries = {event["name"]: event["countries"] for event in about["events"]}
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise Refused(f"{folder} is not a release's folder: it has no manifest.json that can be read.") from error
+    if edition == "ids-only":
+        raise Refused(f"{folder} is the ids-only edition, which has no text to learn from. Use the full one.")
+    if unknown := set(events) - countries.keys():
+        raise Refused(f"{name} has no event {min(unknown)!r}. Events: {', '.join(countries)}.")
+    codes = _codes(kinds)
+    train, dev, test = (list(_rows(folder / f"{split}.jsonl", lambda row: _post(row, codes))) for split in SPLITS)
+    corpus = Corpus(name, train, dev, test, kinds, countries)
+    return corpus.where(lambda post: (not events or post.event in events) and language in ("", post.lang))
+
+
+def read_predictions(file: Path, corpus: Corpus) -> dict[str, dict[Span, list[Toponym]]]:
+    """Lines as `geoparse` prints them. By post, its mentions and their candidates, best first."""
+    codes, texts = _codes(corpus.kinds), {post.id: post.text for post in corpus.test}
+    found: dict[str, dict[Span, list[Toponym]]] = {}
+
+    def read(row: dict[str, Any]) -> None:
+        post = str(row["tweet_id"])
+        if post in found:
+            raise ValueError(f"Post {post} is there twice.")
+        if post in texts:
+            found[post] = {_span(mention, codes): _ranked(mention) for mention in row["location_mentions"]}
+            for span in found[post]:
+                check_spans([span], texts[post], [span.type])
+
+    list(_rows(file, read))
+    if not found:
+        raise Refused(f"{file} has none of the test split's posts. Each line needs its post's tweet_id.")
+    return found
+
+
+def _rows(file: Path, read: Callable[[dict[str, Any]], Row]) -> Iterator[Row]:
+    with file.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    yield read(json.loads(line))
+            except KeyError as error:
+                raise Refused(f"{file}, line {number}: {error} is missing.") from error
+            except (ValueError, TypeError, AttributeError) as error:
+                raise Refused(f"{file}, line {number}: {error}") from error
+
+
+def _codes(kinds: Sequence[Kind]) -> dict[str, str]:
+    return {word: kind.code for kind in kinds for word in (kind.name, kind.code)}
+
+
+def _span(mention: Mapping[str, Any], codes: Mapping[str, str]) -> Span:
+    """Another system's own type, or none, is wrong as a type and may still be right as a stretch."""
+    kind = str(mention.get("type") or "untyped")
+    return Span(int(mention["start_offset"]), int(mention["end_offset"]), codes.get(kind, kind))
+
+
+def _post(row: Mapping[str, Any], codes: Mapping[str, str]) -> Post:
+    mentions = {_span(mention, codes): mention for mention in row["location_mentions"]}
+    check_spans(mentions, row["text"], sorted(set(codes.values())))
+    places = {span: mentions[span].get("toponym") for span in sorted(mentions)}
+    unresolvable = [span for span in places if mentions[span].get("status") == "unresolvable"]
+    return Post(row["tweet_id"], row["text"], row["event"], row["lang"], places, unresolvable)
+
+
+def _ranked(mention: Mapping[str, Any]) -> list[Toponym]:
+    """Only a position is needed, but an address or an id earns credit at the levels."""
+    ranked = []
+    for place in mention.get("candidates") or filter(None, [mention.get("toponym")]):
+        lat, lon, level = float(place["lat"]), float(place["lon"]), place.get("level") or "poi"
+        if not (abs(lat) <= 90 and abs(lon) <= 180 and level in LEVELS):
+            raise ValueError(f"A toponym needs a position on the Earth, and a level from {', '.join(LEVELS)}.")
+        ranked.append(
+            Toponym(
+                id=str(place.get("id") or "outside:"), name=str(place.get("name") or ""), level=level, lat=lat, lon=lon,
+                country_code=str(place.get("country_code") or "").upper(),
+                address={key: str(value) for key, value in (place.get("address") or {}).items() if value},
+                ids=[*map(str, place.get("ids") or ())], names=[*map(str, place.get("names") or ())],
+            )
+        )  # fmt: skip
+    return ranked

@@ -1,0 +1,90 @@
+"""A vector for each word, for a BiLSTM to read. An embedder gives two: the second feeds the untyped head of MTL."""
+
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+import torch
+from torch import nn
+from transformers import AutoModel
+
+from modelserver.experiments.encoders import Splitter, load, padded, tune_top
+from modelserver.experiments.systems import Refused, Settings
+
+Vectors = tuple[torch.Tensor, torch.Tensor]
+LETTERS, LETTERS_A_WORD, LETTER_SIZE, FILTERS, WORD_SIZE = 2048, 20, 30, 50, 100
+WORD_DROPOUT = 0.1
+
+
+class WordsAndLetters(nn.Module):
+    """Word vectors beside a CNN over the word's letters (Ma and Hovy 2016).
+
+    `words` are all that it may meet, so that one which only the test split has still gets its GloVe vector.
+    Without one a word starts at zero, as an unknown word stays: listing it teaches the model nothing.
+    """
+
+    def __init__(self, settings: Settings, words: Iterable[str]) -> None:
+        super().__init__()
+        self.rows = {word: row for row, word in enumerate(sorted({word.lower() for word in words}), 1)}
+        glove = read_glove(Path(settings.glove), self.rows) if settings.glove else {}
+        table = torch.zeros(1 + len(self.rows), max(map(len, glove.values()), default=WORD_SIZE))
+        for word, vector in glove.items():
+            table[self.rows[word]] = torch.tensor(vector)
+        self.words = nn.Embedding.from_pretrained(table, freeze=False, padding_idx=0)
+        self.letters = nn.Embedding(LETTERS, LETTER_SIZE, padding_idx=0)
+        self.filters = nn.Conv1d(LETTER_SIZE, FILTERS, 3, padding=1)
+        self.size = table.shape[1] + FILTERS
+
+    def forward(self, batch: Sequence[Sequence[str]]) -> Vectors:
+        rows = padded([[self.rows.get(word.lower(), 0) for word in words] for words in batch])
+        if self.training:  # Or it would never learn to go by the letters and the context.
+            rows = rows * (torch.rand(rows.shape, device=rows.device) > WORD_DROPOUT)
+        letters = padded([[_letters(word) for word in words] for words in batch]).flatten(0, 1)
+        spelling = self.filters(self.letters(letters).transpose(1, 2)).amax(2).unflatten(0, rows.shape)
+        vectors = torch.cat([self.words(rows), spelling], 2)
+        return vectors, vectors
+
+
+def _letters(word: str) -> list[int]:
+    return [ord(letter) % LETTERS for letter in word[:LETTERS_A_WORD].ljust(LETTERS_A_WORD, "\0")]
+
+
+def read_glove(file: Path, wanted: Collection[str]) -> dict[str, list[float]]:
+    """A word and its numbers on each line. Some of Stanford's own files have words with spaces in them."""
+    vectors, size = {}, 0
+    with file.open(encoding="utf-8", errors="replace", newline="\n") as lines:
+        for number, line in enumerate(lines, 1):
+            size = size or line.rstrip().count(" ")
+            if line.partition(" ")[0] in wanted:
+                word, *values = line.rstrip().rsplit(" ", size)
+                try:
+                    vector = [float(value) for value in values]
+                except ValueError:
+                    vector = []
+                if len(vector) != size or size < 2:
+                    raise Refused(f"{file}, line {number}: each line needs a word and as many numbers as the first.")
+                if word in wanted:
+                    vectors[word] = vector
+    if not vectors:
+        raise Refused(f"{file} has a vector for none of the release's words. Give a GloVe file in text form.")
+    return vectors
+
+
+class Encoder(nn.Module):
+    """A word's vector is that of its first piece."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.model, tokenizer = load(settings.base, AutoModel)
+        self.split, self.size = Splitter(tokenizer), self.model.config.hidden_size
+        layers = tune_top(self.model, settings.tuned_layers)
+        # From a frozen layer the untyped head could teach the other nothing.
+        lowest_tuned = max(0, layers - max(1, settings.tuned_layers))
+        self.lower = lowest_tuned if settings.mtl_layer is None else settings.mtl_layer
+        if self.lower >= layers:
+            raise Refused(f"--mtl-layer must be from 0 to {layers - 1} for {settings.base}.")
+
+    def forward(self, batch: Sequence[Sequence[str]]) -> Vectors:
+        pieces = [self.split(words) for words in batch]
+        states = self.model(**self.split.inputs([it.ids for it in pieces]), output_hidden_states=True).hidden_states
+        firsts = padded([it.borders[:-1] for it in pieces])[:, :, None]
+        return states[-1].take_along_dim(firsts, 1), states[1 + self.lower].take_along_dim(firsts, 1)

@@ -1,0 +1,95 @@
+"""Loading pretrained encoders, and feeding them words."""
+
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import torch
+import transformers
+from torch.nn.utils.rnn import pad_sequence
+
+from modelserver import training
+from modelserver.experiments.systems import Refused, Settings
+
+MOST_PIECES, PIECES_A_WORD = 510, 8
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def load(base: str, kind: Any, **config: Any) -> tuple[Any, Any]:
+    """A model of one of transformers' classes, and its tokenizer. Never from a pickle, and running none of its code.
+
+    Some of the papers' models have safetensors only in the hub's own conversion, which `from_pretrained` looks for.
+    """
+    try:
+        model = kind.from_pretrained(base, use_safetensors=True, dtype=torch.float32, trust_remote_code=False, **config)
+        return model, transformers.AutoTokenizer.from_pretrained(base, add_prefix_space=True, trust_remote_code=False)
+    except Exception as error:  # The hub's client passes on the errors of several libraries.
+        raise Refused(
+            f"{base} could not be loaded with safetensors weights ({type(error).__name__}). The operator can name "
+            "another model or a folder with --base; LUKE can start from a RoBERTa, such as FacebookAI/roberta-base."
+        ) from error
+
+
+def tune_top(encoder: Any, count: int) -> int:
+    """Freeze the word embeddings and all but the top layers. Returns how many layers there are."""
+    layers = next(part for part in encoder.modules() if isinstance(part, torch.nn.ModuleList))
+    for part in (
+        getattr(encoder, "embeddings", encoder.get_input_embeddings()),
+        *layers[: max(0, len(layers) - count)],
+    ):
+        part.requires_grad_(False)
+    return len(layers)
+
+
+def schedule(settings: Settings, warmup: float | None) -> training.Schedule:
+    it = settings
+    return training.Schedule(it.epochs, it.rate, it.decay, it.clip, warmup, it.patience, it.seed)
+
+
+@contextlib.contextmanager
+def repeatable(seed: int) -> Iterator[None]:
+    """Some of torch's quickest kernels add in whichever order their threads finish."""
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    before = torch.are_deterministic_algorithms_enabled()
+    torch.manual_seed(seed)
+    torch.use_deterministic_algorithms(True, warn_only=True)
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(before)
+
+
+def padded(rows: Sequence[Sequence[Any]], filler: int = 0) -> torch.Tensor:
+    return pad_sequence([torch.tensor(row) for row in rows], True, filler).to(training.device())
+
+
+def filled(rows: Sequence[Sequence[Any]]) -> torch.Tensor:
+    """Where `padded` has no padding."""
+    return padded([[True] * len(row) for row in rows], False)
+
+
+class Pieces(NamedTuple):
+    ids: list[int]
+    borders: list[int]  # where each word starts, and then where the last one ends
+
+
+class Splitter:
+    """Cuts words into an encoder's pieces. Every word gets one at least, so that each can be tagged."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        self.tokenizer, self.known = tokenizer, dict[str, list[int]]()
+
+    def __call__(self, words: Sequence[str]) -> Pieces:
+        if new := [word for word in words if word not in self.known]:
+            self.known.update(zip(new, self.tokenizer(new, add_special_tokens=False)["input_ids"], strict=True))
+        most = min(PIECES_A_WORD, MOST_PIECES // len(words))
+        pieces = [self.known[word][:most] or [self.tokenizer.unk_token_id] for word in words]
+        ids = [self.tokenizer.cls_token_id, *(piece for own in pieces for piece in own), self.tokenizer.sep_token_id]
+        return Pieces(ids, list(accumulate(map(len, pieces), initial=1)))
+
+    def inputs(self, batch: Sequence[Sequence[int]]) -> dict[str, torch.Tensor]:
+        return {"input_ids": padded(batch, self.tokenizer.pad_token_id), "attention_mask": filled(batch).long()}

@@ -1,0 +1,140 @@
+"""LUKE (Yamada et al. 2020): each candidate span is an entity that attends to the words, and is then classified."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from transformers import AutoModel, LukeConfig, LukeForEntitySpanClassification
+
+from modelserver.bio import from_tags
+from modelserver.experiments.encoders import Splitter, filled, load, padded, tune_top
+from modelserver.experiments.neural import NeuralTagger
+from modelserver.experiments.passages import Passage, sure
+from modelserver.experiments.systems import Refused, Settings
+from modelserver.spans import Span
+from modelserver.tagging import Guess
+from modelserver.words import plain
+
+LUKE_LIKE = ("luke", "roberta", "xlm-roberta", "bert")
+MASK = 1  # The only entity that span classification uses, after padding.
+PIECES_A_SPAN = 30
+HEAD_RATE = 10  # times the encoder's
+_SHAPE = (
+    "vocab_size", "hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size", "hidden_act",
+    "type_vocab_size", "layer_norm_eps", "pad_token_id",
+)  # fmt: skip
+
+
+class LukeTagger(NeuralTagger):
+    warmup = 0.06
+
+    def __init__(self, settings: Settings, types: Sequence[str]) -> None:
+        super().__init__(settings)
+        source, tokenizer = load(settings.base, AutoModel)
+        if source.config.model_type not in LUKE_LIKE:
+            raise Refused(f"LUKE starts from a LUKE, RoBERTa or BERT checkpoint, and {settings.base} is none of them.")
+        self.network: Any = span_classifier(source, tokenizer)
+        self.split = Splitter(tokenizer)
+        tune_top(self.network.luke, settings.tuned_layers)
+        # Learning these would cost a backward pass through every frozen layer.
+        self.network.luke.entity_embeddings.requires_grad_(settings.tuned_layers >= source.config.num_hidden_layers)
+        self.new_head(types)
+
+    def new_head(self, types: Sequence[str]) -> None:
+        self.types = list(types)
+        self.network.classifier = head = torch.nn.Linear(self.network.classifier.in_features, 1 + len(types))
+        with torch.no_grad():  # Few spans are mentions, and it need not spend its first steps on finding that out.
+            head.weight.zero_()
+            head.bias.fill_(-5.0)[0] = 0.0
+
+    def _groups(self) -> list[dict[str, Any]]:
+        body = [weight for weight in self.network.luke.parameters() if weight.requires_grad]
+        head = list(self.network.classifier.parameters())
+        return [{"params": body}, {"params": head, "lr": HEAD_RATE * self.settings.rate}]
+
+    def _loss(self, batch: Sequence[Passage]) -> torch.Tensor:
+        stretches, logits = self._logits(batch)
+        wanted = []
+        for passage, own in zip(batch, stretches, strict=True):
+            gold = {span[:2]: 1 + self.types.index(span.type) for span in from_tags(passage.tokens, passage.tags)}
+            wanted.append([gold.get((passage.tokens[first][0], passage.tokens[last][1]), 0) for first, last in own])
+        total = torch.nn.functional.cross_entropy(logits.flatten(0, 1), padded(wanted, -100).flatten(), reduction="sum")
+        return total / len(batch)
+
+    def _read(self, batch: Sequence[Passage]) -> list[list[Guess]]:
+        """Of overlapping spans that are given a type, the likeliest stays."""
+        stretches, logits = self._logits(batch)
+        chances, classes = (it.tolist() for it in logits.softmax(2).max(2))
+        guesses = []
+        for passage, *own in zip(batch, chances, classes, stretches, strict=True):
+            kept: list[Span] = []
+            for _, index, (first, last) in sorted((it for it in zip(*own, strict=False) if it[1]), reverse=True):
+                span = Span(passage.tokens[first][0], passage.tokens[last][1], self.types[index - 1])
+                if not any(map(span.overlaps, kept)):
+                    kept.append(span)
+            guesses.append(sure(kept))
+        return guesses
+
+    def _logits(self, batch: Sequence[Passage]) -> tuple[list[list[tuple[int, int]]], torch.Tensor]:
+        pieces = [self.split(passage.words) for passage in batch]
+        stretches = [candidates(passage.words, self.settings.longest_span) for passage in batch]
+        borders = [
+            [(it.borders[a], it.borders[b + 1]) for a, b in own] for it, own in zip(pieces, stretches, strict=True)
+        ]
+        starts, ends = padded(borders, 1).unbind(2)
+        places = starts[:, :, None] + torch.arange(min(PIECES_A_SPAN, int((ends - starts).max())), device=starts.device)
+        present = filled(stretches).long()
+        output = self.network(
+            **self.split.inputs([it.ids for it in pieces]),
+            entity_ids=MASK * present,
+            entity_attention_mask=present,
+            entity_position_ids=places.where(places < ends[:, :, None], -1),
+            entity_start_positions=starts,
+            entity_end_positions=ends - 1,
+        )
+        return stretches, output.logits.float()
+
+
+def candidates(words: Sequence[str], longest: int) -> list[tuple[int, int]]:
+    """First and last words. Each costs as much as a word does, so those that no name could be are left out."""
+    found = []
+    for first, word in enumerate(words):
+        for last in range(first, min(first + longest, len(words))) if word[0].isalnum() or word == "#" else ():
+            if plain(words[last]) != words[last]:
+                break
+            # The last full stop of U.S. is a part of it.
+            if words[last][0].isalnum() or (words[last] == "." and len(words[last - 1]) == 1):
+                found.append((first, last))
+    return found or [(0, 0)]
+
+
+def span_classifier(source: Any, tokenizer: Any) -> Any:
+    """From a LUKE, its weights less the half million entities that are never used here.
+
+    From RoBERTa or BERT, as LUKE's own pretraining began: the three extra queries of entity-aware attention are
+    copies of the words' query. The mask entity starts as the mask word, at the positions of its span's words.
+    """
+    weights, given = source.state_dict(), source.config
+    config = {name: getattr(given, name) for name in _SHAPE} | {"entity_vocab_size": 2, "bos_token_id": None}
+    positions = weights["embeddings.position_embeddings.weight"]
+    if given.model_type == "luke":
+        config |= {name: getattr(given, name) for name in ("entity_emb_size", "use_entity_aware_attention")}
+        mask = weights["entity_embeddings.entity_embeddings.weight"][tokenizer.entity_mask_token_id]
+    else:
+        config["entity_emb_size"] = given.hidden_size
+        mask = weights["embeddings.word_embeddings.weight"][tokenizer.mask_token_id]
+        # Words count their positions from after the padding id, except in BERT; entities count from 0.
+        skipped = given.pad_token_id + 1
+        if given.model_type == "bert":
+            positions = torch.cat([positions[:skipped], positions])
+        for name, weight in list(weights.items()):
+            weights[re.sub("^embeddings", "entity_embeddings", name)] = weight
+            weights |= {name.replace(".query.", f".{way}_query."): weight for way in ("w2e", "e2w", "e2e")}
+        weights["embeddings.position_embeddings.weight"] = positions
+        weights["entity_embeddings.position_embeddings.weight"] = positions.roll(-skipped, 0)
+    weights["entity_embeddings.entity_embeddings.weight"] = torch.stack([torch.zeros_like(mask), mask])
+    model = LukeForEntitySpanClassification(LukeConfig(**config, max_position_embeddings=len(positions)))
+    model.luke.pooler = None
+    model.luke.load_state_dict({name: weights[name] for name in model.luke.state_dict()})
+    return model

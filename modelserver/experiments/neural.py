@@ -1,0 +1,65 @@
+"""What the papers' neural taggers share: batches, choosing an epoch on dev, and going on from an earlier fit."""
+
+import random
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from modelserver import training
+from modelserver.experiments.encoders import schedule
+from modelserver.experiments.passages import Passage, passages
+from modelserver.experiments.systems import Settings
+from modelserver.measures import span_score
+from modelserver.tagging import Example, Guess, Progress, Tagger, quietly
+
+
+class NeuralTagger(Tagger):
+    """Fitting it again goes on from all that it has learned; after `new_head`, from its encoder alone."""
+
+    network: torch.nn.Module
+    warmup: float | None = None
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.dev_scores = settings, list[float]()
+
+    @abstractmethod
+    def new_head(self, types: Sequence[str]) -> None: ...
+
+    @abstractmethod
+    def _groups(self) -> list[dict[str, Any]]:
+        """Its weights, by learning rate."""
+
+    @abstractmethod
+    def _loss(self, batch: Sequence[Passage]) -> torch.Tensor: ...
+
+    @abstractmethod
+    def _read(self, batch: Sequence[Passage]) -> list[list[Guess]]: ...
+
+    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
+        items = passages(examples, self.settings.clean, learning=True)
+
+        def score() -> float:
+            return span_score([example.spans for example in dev], self.tag(dev)).f1
+
+        self.dev_scores = training.train(
+            self.network,
+            lambda chance: self._batches(items, chance),
+            self._loss,
+            schedule(self.settings, self.warmup),
+            score if any(example.spans for example in dev) else None,
+            progress,
+            self._groups(),
+        )
+
+    def guess(self, examples: Sequence[Example]) -> list[list[Guess]]:
+        guesses: list[list[Guess]] = [[] for _ in examples]
+        with torch.no_grad(), training.mixed_precision():
+            for batch in self._batches(passages(examples, self.settings.clean), random.Random(0)):
+                for passage, found in zip(batch, self._read(batch), strict=True):
+                    guesses[passage.post] += found
+        return guesses
+
+    def _batches(self, items: Sequence[Passage], chance: random.Random) -> list[list[Passage]]:
+        return training.batches_by_length(items, self.settings.batch_size, lambda item: len(item.words), chance)

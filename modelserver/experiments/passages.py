@@ -1,0 +1,56 @@
+"""Posts as the papers' taggers read them: words alone, with no gazetteer."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from modelserver.bio import from_tags, to_bio
+from modelserver.spans import Span
+from modelserver.tagging import Example, Guess
+from modelserver.tokens import Token
+from modelserver.words import plain, tokens_of
+
+LONGEST = 120  # words: more than a tweet has, and few enough for an encoder's 512 pieces
+
+
+class Passage(NamedTuple):
+    """A post, or a part of a long one."""
+
+    post: int
+    tokens: list[Token]
+    words: list[str]
+    tags: list[str]
+
+
+def passages(examples: Sequence[Example], clean: bool, learning: bool = False) -> list[Passage]:
+    found = []
+    for post, example in enumerate(examples):
+        read = {token: example.text[token[0] : token[1]] for token in tokens_of(example, learning)}
+        read = {token: cleaned(word) for token, word in read.items()} if clean else read
+        kept = [token for token in read if read[token]]
+        for tokens in (kept[start : start + LONGEST] for start in range(0, len(kept), LONGEST)):
+            tags = to_bio(tokens, example.spans if learning else ())
+            found.append(Passage(post, tokens, [read[token] for token in tokens], tags))
+    return found
+
+
+def cleaned(word: str) -> str:
+    """Khanal et al. drop all that is not ASCII, which would leave no Arabic: here the words of any script stay.
+
+    A dropped word is skipped rather than cut out of the text, so spans keep their offsets.
+    """
+    if plain(word) != word:
+        return "user" if word[0] == "@" else ""
+    return word if word.isascii() or word[0].isalnum() else ""
+
+
+def bio_tags(types: Iterable[str]) -> list[str]:
+    return ["O", *(f"{prefix}-{code}" for code in types for prefix in "BI")]
+
+
+def tagged(passage: Passage, tags: Sequence[str]) -> list[Guess]:
+    return sure(from_tags(passage.tokens, tags))
+
+
+def sure(spans: Iterable[Span]) -> list[Guess]:
+    """The papers' taggers give their one best reading."""
+    return [Guess(start, end, 1.0, {code: 1.0}) for start, end, code in spans]

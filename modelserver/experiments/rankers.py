@@ -1,0 +1,72 @@
+"""IDRISI-D's baselines, as that paper describes them."""
+
+import math
+from collections.abc import Sequence
+
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+
+from modelserver.experiments.levels import RANKED_LEVELS, right_at
+from modelserver.experiments.systems import Refused
+from modelserver.places import Toponym, same_place
+from modelserver.ranking import LinkExample, Ranker, features
+
+
+class GazetteerOrder(Ranker):
+    def fit(self, examples: Sequence[LinkExample]) -> None:
+        """It learns nothing."""
+
+    def scores(self, example: LinkExample) -> list[float]:
+        return [1 / (1 + position) for position in range(len(example.candidates))]
+
+
+class Hierarchy(GazetteerOrder):
+    """GeoLocator 2 prefers what holds or lies in the post's other mentions; GeoLocator 3 then goes by population.
+
+    Ties keep the gazetteer's order.
+    """
+
+    def __init__(self, by_population: bool) -> None:
+        self.by_population = by_population
+
+    def scores(self, example: LinkExample) -> list[float]:
+        return [
+            1
+            + sum(lies_in(place, other) or lies_in(other, place) for other in example.neighbours)
+            + self.by_population * _size(place) / 11
+            for place in (candidate.toponym for candidate in example.candidates)
+        ]
+
+
+class Svm(Ranker):
+    """As geoparsepy's: a classifier of candidates by their type, population and other names."""
+
+    def fit(self, examples: Sequence[LinkExample]) -> None:
+        linked = [(example, example.gold) for example in examples if example.gold]
+        rows = [row for example, _ in linked for row in self._rows(example)]
+        right = [same_place(candidate.toponym, gold) for example, gold in linked for candidate in example.candidates]
+        if len(set(right)) < 2:
+            raise Refused("The SVM needs both right and wrong candidates in the train split. Link more mentions.")
+        classifier = LinearSVC(class_weight="balanced", dual=False)
+        self.model = make_pipeline(DictVectorizer(sparse=False), StandardScaler(), classifier).fit(rows, right)
+
+    def scores(self, example: LinkExample) -> list[float]:
+        return self.model.decision_function(self._rows(example)).tolist() if example.candidates else []
+
+    def _rows(self, example: LinkExample) -> list[dict[str, float]]:
+        return [
+            {name: row[name] for name in ("own name", "any name", "same stem", "likeness", "size unknown")}
+            | {place["level"]: 1, "size": _size(place), "other names": len(place.get("names", ()))}
+            for (place, *_), row in zip(example.candidates, features(example), strict=True)
+        ]
+
+
+def lies_in(inner: Toponym, outer: Toponym) -> bool:
+    level = outer["level"]
+    return level in RANKED_LEVELS and inner["level"] != level and right_at(inner, outer, level)
+
+
+def _size(place: Toponym) -> float:
+    return math.log10(1 + place.get("population", 0))

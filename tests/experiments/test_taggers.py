@@ -1,0 +1,127 @@
+import pytest
+import torch
+from django.core.management import CommandError
+from transformers import AutoModel
+
+from modelserver.experiments.bilstm import BilstmTagger
+from modelserver.experiments.embedders import Encoder, WordsAndLetters
+from modelserver.experiments.encoders import load
+from modelserver.experiments.luke import LukeTagger, candidates, span_classifier
+from modelserver.experiments.passages import passages
+from modelserver.experiments.systems import Settings
+from modelserver.spans import Span
+from modelserver.tagging import Example
+from tests.experiments import toy
+from tests.experiments.toy import experiment
+
+QUICK = "--epochs 8 --batch-size 16 --hidden 16 --dropout 0.1 --rate 0.02 --encoder-rate 0.003"
+LUKE = "--epochs 10 --batch-size 16 --rate 0.004 --longest-span 2"
+
+
+@pytest.mark.parametrize(
+    ("model", "family", "options"),
+    [
+        ("crf", None, ""),
+        ("cnn-bilstm-crf", None, QUICK),
+        ("cnn-bilstm-crf-mtl", None, QUICK + " --clean"),
+        ("bert-bilstm-crf", "bert", QUICK),
+        ("bert-bilstm-crf-mtl", "roberta", QUICK),
+        ("luke", "roberta", LUKE),
+        ("luke", "luke", LUKE),
+        ("default", None, ""),
+        ("default", "bert", "--epochs 2"),
+    ],
+)
+def test_each_tagger_learns_a_small_task(release, tiny, model, family, options):
+    result = experiment(release, model, options, **({"base": tiny(family)} if family else {}))
+    assert result["f1"] > 0.9
+    assert result["behaviour"]["inv"]["f1"] > 0.8
+    assert result["stand_in"] == (bool(family) and model != "default")
+
+
+@pytest.mark.parametrize("model", ["cnn-bilstm-crf-mtl", "luke"])
+def test_the_same_seed_gives_the_same_figures_and_another_seed_others(release, tiny, model):
+    options = "--epochs 2 --batch-size 8 --hidden 8 --longest-span 2 --rate 0.01 --seed "
+    first, again, other = (experiment(release, model, options + seed, base=tiny("bert")) for seed in "112")
+    assert first == again
+    assert (first["dev_by_epoch"], first["behaviour"]) != (other["dev_by_epoch"], other["behaviour"])
+
+
+def test_the_epoch_is_chosen_on_dev_and_test_chooses_nothing(db, tmp_path):
+    wrong = toy.lines(12, 5, names={"sta": toy.NAMES["ctc"]})
+    usual, odd = (
+        experiment(toy.folder(tmp_path / name, test=test), "cnn-bilstm-crf", QUICK + " --patience 2")
+        for name, test in (("usual", None), ("odd", wrong))
+    )
+    assert usual["dev_by_epoch"] == odd["dev_by_epoch"]
+    assert usual["dev"]["f1"] == max(usual["dev_by_epoch"])
+    assert (odd["f1"], odd["untyped_f1"]) == (0, 1)
+
+
+def test_glove_tells_the_type_of_a_word_that_only_the_test_split_has(db, tmp_path):
+    names = {"ctc": [f"q{n}" for n in range(0, 40, 2)], "sta": [f"q{n}" for n in range(1, 40, 2)]}
+    unseen = toy.lines(24, 1, names={"ctc": ["qa", "qb"], "sta": ["qc", "qd"]})
+    release = toy.folder(tmp_path / "release", toy.lines(96, 2, names=names), [], unseen)
+    vectors = dict.fromkeys([*names["ctc"], "qa", "qb"], "3 0") | dict.fromkeys([*names["sta"], "qc", "qd"], "0 3")
+    glove = tmp_path / "glove.txt"
+    glove.write_text("".join(f"{word} {numbers}\n" for word, numbers in (vectors | {"qa . .": "0 3"}).items()))
+    assert experiment(release, "cnn-bilstm-crf", QUICK, glove=glove)["f1"] > 0.9
+    glove.write_text("qa 1 2\nqb 1 x\n")
+    with pytest.raises(CommandError, match=r"glove\.txt, line 2"):
+        experiment(release, "cnn-bilstm-crf", glove=glove)
+
+
+def test_the_untyped_head_teaches_only_the_tuned_layers_below_it(tiny):
+    def gradients(**settings):
+        settings = Settings(base=str(tiny("bert")), hidden=4, **settings)
+        tagger = BilstmTagger(settings, ["ctc"], Encoder(settings), mtl=True)
+        tagger.heads[0].loss = lambda *_: 0
+        tagger._loss(passages([Example("floods hit Kochi", [Span(11, 16, "ctc")])], False, True)).backward()
+        return [layer.output.dense.weight.grad is not None for layer in tagger.embedder.model.encoder.layer]
+
+    assert gradients(tuned_layers=2) == [True, False]
+    assert gradients(tuned_layers=2, mtl_layer=1) == [True, True]
+    assert gradients(tuned_layers=1) == [False, True]
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta", "luke"])
+def test_luke_starts_out_reading_words_as_its_base_does(tiny, family):
+    source, tokenizer = load(str(tiny(family)), AutoModel)
+    luke, words = span_classifier(source, tokenizer).luke.eval(), torch.tensor([[2, 7, 9, 8, 3]])
+    assert torch.allclose(luke(words).last_hidden_state, source(words).last_hidden_state, atol=1e-5)
+    if family == "luke":
+        assert torch.equal(luke.get_entity_embeddings().weight[1], source.get_entity_embeddings().weight[2])
+
+
+def test_lukes_candidates_neither_hold_links_nor_end_in_punctuation():
+    words = ["U", ".", "S", ".", "https://t.co/x", "#", "Kochi", "!"]
+    assert ["".join(words[first : last + 1]) for first, last in candidates(words, 4)] == [
+        "U", "U.", "U.S", "U.S.", "S", "S.", "#Kochi", "Kochi",
+    ]  # fmt: skip
+
+
+def test_cleaning_keeps_the_words_of_any_script_at_their_offsets():
+    text = "RT @0000: 🙏 سيول in Beirá… https://t.co/x!"
+    [passage] = passages([Example(text)], clean=True)
+    assert passage.words == ["RT", "user", ":", "سيول", "in", "Beirá", "!"]
+    assert text[slice(*passage.tokens[5])] == "Beirá"
+
+
+def test_posts_that_are_empty_or_longer_than_the_encoder_are_read(tiny):
+    settings = Settings(base=str(tiny("roberta")), hidden=4, epochs=1, longest_span=1)
+    long = "xzqjkwvy " * 130 + "Kochi"
+    posts = [Example(""), Example("!"), Example(long, [Span(len(long) - 5, len(long), "ctc")])]
+    embedders = Encoder(settings), WordsAndLetters(settings, [])
+    for tagger in (LukeTagger(settings, ["ctc"]), *(BilstmTagger(settings, ["ctc"], it, True) for it in embedders)):
+        tagger.fit(posts)
+        assert len(tagger.tag(posts)) == 3
+
+
+def test_weights_in_a_pickle_are_refused(release, tiny, tmp_path):
+    model, tokenizer = load(str(tiny("bert")), AutoModel)
+    model.config.save_pretrained(tmp_path / "pickled")
+    tokenizer.save_pretrained(tmp_path / "pickled")
+    torch.save(model.state_dict(), tmp_path / "pickled" / "pytorch_model.bin")
+    for name in ("bert-bilstm-crf", "luke", "default"):
+        with pytest.raises(CommandError, match="safetensors"):
+            experiment(release, name, base=tmp_path / "pickled")
