@@ -113,14 +113,24 @@ def main() -> None:
     os.chdir(given.work)
     os.environ |= {"DJANGO_SETTINGS_MODULE": "annotator.settings", "TOPONYMIST_HOME": str(Path("home").resolve())}
     django.setup()
+    from annotator.experiments.reports import markdown_table
+    from modelserver.experiments import tables
+
     for name in RELEASES:
         if not Path(name).exists():
             make_release(given.clone, name)
     for title, commands in TABLES.items():
         chosen = [command for command in commands if given.only in command]
         if any("--base adapted" in command for command in chosen):
-            print(result_of(ADAPT))
-        results = [result_of(f"experiment {command}") for command in chosen]
+            print(f"toponymist {ADAPT}: {result_of(ADAPT)}\n")
+        if results := [result_of(f"experiment {command}") for command in chosen]:
+            print(f"### {title}\n\n{tables.scope(results[0])}\n")
+            for table in tables.tables(tables.labelled(results))[:-1]:
+                print(f"{table.title}:\n\n{markdown_table(table)}\n")
+            lines = (
+                f"toponymist experiment {it}  # {own['cpu_seconds']} s" for it, own in zip(chosen, results, strict=True)
+            )
+            print("```sh", *lines, "```\n", sep="\n")
 
 
 if __name__ == "__main__":

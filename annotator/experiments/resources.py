@@ -39,7 +39,7 @@ def base(system: str, language: str) -> str:
 
 def _offline(name: str, countries: tuple[str, ...]) -> list[Toponym]:
     found = best_first(Matcher([offline_index()], Area(countries), HITS + 3).find(name))
-    return search._merged((it.toponym for it in found), HITS)
+    return search.merged((it.toponym for it in found), HITS)
 
 
 def _online(server: nominatim.Server, name: str, countries: tuple[str, ...]) -> list[Toponym]:

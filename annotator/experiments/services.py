@@ -13,9 +13,8 @@ from annotator.jobs.models import Job
 from annotator.jobs.services import start
 from annotator.projects.access import log
 from annotator.projects.models import Member
-from annotator.projects.typesets import BUILT_IN
 from annotator.releases.models import FULL, Release
-from modelserver.experiments.corpus import SPLITS, Corpus, read_release
+from modelserver.experiments.corpus import SPLITS, read_release
 from modelserver.experiments.systems import Refused, check_transfer, checked
 from modelserver.experiments.transfer import Transfer
 from modelserver.tagging import Progress
@@ -56,9 +55,9 @@ def run_plan(plan: Plan, folder: Path, source: Path | None, progress: Progress) 
 
     plan.check(bool(source))
     with refusals():
-        corpus, transfer = _read(folder, plan.events, plan.language), None
+        corpus, transfer = read_release(folder, plan.events, plan.language), None
         if plan.transfer:
-            transfer = Transfer(plan.transfer, _read(source or folder, plan.source_events))
+            transfer = Transfer(plan.transfer, read_release(source or folder, plan.source_events))
             if not source:
                 corpus = corpus.where(lambda post: post.event not in plan.source_events)
         return run(corpus, plan.model, plan.settings, RESOURCES, transfer, progress)
@@ -68,7 +67,7 @@ def score_predictions(folder: Path, events: list[str], language: str, file: Path
     from modelserver.experiments.running import score_file
 
     with refusals():
-        return score_file(_read(folder, events, language), file, linking)
+        return score_file(read_release(folder, events, language), file, linking)
 
 
 def request_experiment(member: Member, release: Release, plan: Plan, source: Release | None) -> Job:
@@ -87,9 +86,3 @@ def keep(folder: Path, result: dict[str, Any]) -> Release | None:
                 release.experiments.create(result=result)
             return release
     return None
-
-
-def _read(folder: Path, events: list[str], language: str = "") -> Corpus:
-    corpus = read_release(folder, events, language)
-    levels = {code: tuple(own) for types in BUILT_IN.values() for code, _, own, _ in types}
-    return corpus._replace(kinds=[k._replace(levels=k.levels or levels.get(k.code, ())) for k in corpus.kinds])

@@ -40,18 +40,15 @@ class Corpus(NamedTuple):
     def posts(self) -> list[Post]:
         return [*self.train, *self.dev, *self.test]
 
-    @property
-    def language(self) -> str:
-        return language_of([post.lang for post in self.posts])
-
     def where(self, keep: Callable[[Post], bool]) -> "Corpus":
         train, dev, test = (list(filter(keep, posts)) for posts in (self.train, self.dev, self.test))
         return self._replace(train=train, dev=dev, test=test)
 
 
-def language_of(posts: Sequence[str]) -> str:
-    """That of nineteen posts in twenty, or else "both"."""
-    return next((language for language in ("en", "ar") if posts.count(language) >= 0.95 * len(posts)), "both")
+def language_of(posts: Sequence[Any]) -> str:
+    """The `lang` of nineteen posts in twenty, or else "both"."""
+    languages = [post.lang for post in posts]
+    return next((language for language in ("en", "ar") if languages.count(language) >= 0.95 * len(posts)), "both")
 
 
 def read_release(folder: Path, events: Collection[str] = (), language: str = "") -> Corpus:
@@ -100,7 +97,7 @@ def _rows(file: Path, read: Callable[[dict[str, Any]], Row]) -> Iterator[Row]:
                     yield read(json.loads(line))
             except KeyError as error:
                 raise Refused(f"{file}, line {number}: {error} is missing.") from error
-            except (ValueError, TypeError, AttributeError) as error:
+            except (ValueError, TypeError, AttributeError, OverflowError) as error:
                 raise Refused(f"{file}, line {number}: {error}") from error
 
 

@@ -1,5 +1,6 @@
 """A vector for each word, for a BiLSTM to read. An embedder gives two: the second feeds the untyped head of MTL."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
@@ -60,7 +61,7 @@ def read_glove(file: Path, wanted: Collection[str]) -> dict[str, list[float]]:
                     vector = [float(value) for value in values]
                 except ValueError:
                     vector = []
-                if len(vector) != size or size < 2:
+                if len(vector) != size or size < 2 or not math.isfinite(sum(vector)):
                     raise Refused(f"{file}, line {number}: each line needs a word and as many numbers as the first.")
                 if word in wanted:
                     vectors[word] = vector

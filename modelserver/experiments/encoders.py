@@ -57,6 +57,7 @@ def repeatable(seed: int) -> Iterator[None]:
     before = torch.are_deterministic_algorithms_enabled()
     torch.manual_seed(seed)
     torch.use_deterministic_algorithms(True, warn_only=True)
+    torch.utils.deterministic.fill_uninitialized_memory = False  # Nothing reads it, and filling it takes time.
     try:
         yield
     finally:

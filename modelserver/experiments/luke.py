@@ -13,7 +13,8 @@ from modelserver.experiments.neural import NeuralTagger
 from modelserver.experiments.passages import Passage, sure
 from modelserver.experiments.systems import Refused, Settings
 from modelserver.spans import Span
-from modelserver.tagging import Guess
+from modelserver.tagging import Example, Guess, Progress, quietly
+from modelserver.tokens import tokenize
 from modelserver.words import plain
 
 LUKE_LIKE = ("luke", "roberta", "xlm-roberta", "bert")
@@ -35,7 +36,7 @@ class LukeTagger(NeuralTagger):
         if source.config.model_type not in LUKE_LIKE:
             raise Refused(f"LUKE starts from a LUKE, RoBERTa or BERT checkpoint, and {settings.base} is none of them.")
         self.network: Any = span_classifier(source, tokenizer)
-        self.split = Splitter(tokenizer)
+        self.split, self.longest = Splitter(tokenizer), 1
         tune_top(self.network.luke, settings.tuned_layers)
         # Learning these would cost a backward pass through every frozen layer.
         self.network.luke.entity_embeddings.requires_grad_(settings.tuned_layers >= source.config.num_hidden_layers)
@@ -47,6 +48,12 @@ class LukeTagger(NeuralTagger):
         with torch.no_grad():  # Few spans are mentions, and it need not spend its first steps on finding that out.
             head.weight.zero_()
             head.bias.fill_(-5.0)[0] = 0.0
+
+    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
+        # Its time grows with the longest span, and the usual 16 words are several times what a place's name has.
+        lengths = sorted(len(tokenize(it.text[start:end])) for it in examples for start, end, _ in it.spans)
+        self.longest = self.settings.longest_span or max(self.longest, lengths[len(lengths) * 99 // 100])
+        super().fit(examples, dev, progress)
 
     def _groups(self) -> list[dict[str, Any]]:
         body = [weight for weight in self.network.luke.parameters() if weight.requires_grad]
@@ -78,7 +85,7 @@ class LukeTagger(NeuralTagger):
 
     def _logits(self, batch: Sequence[Passage]) -> tuple[list[list[tuple[int, int]]], torch.Tensor]:
         pieces = [self.split(passage.words) for passage in batch]
-        stretches = [candidates(passage.words, self.settings.longest_span) for passage in batch]
+        stretches = [candidates(passage.words, self.longest) for passage in batch]
         borders = [
             [(it.borders[a], it.borders[b + 1]) for a, b in own] for it, own in zip(pieces, stretches, strict=True)
         ]

@@ -14,6 +14,8 @@ from modelserver.experiments.systems import Settings
 from modelserver.measures import span_score
 from modelserver.tagging import Example, Guess, Progress, Tagger, quietly
 
+BEGUN = 0.2  # F1 on dev
+
 
 class NeuralTagger(Tagger):
     """Fitting it again goes on from all that it has learned; after `new_head`, from its encoder alone."""
@@ -39,11 +41,14 @@ class NeuralTagger(Tagger):
 
     def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
         items = passages(examples, self.settings.clean, learning=True)
+        self.dev_scores = []
 
         def score() -> float:
-            return span_score([example.spans for example in dev], self.tag(dev)).f1
+            self.dev_scores.append(span_score([example.spans for example in dev], self.tag(dev)).f1)
+            # On a small corpus it finds next to nothing for many epochs, and these must not use up its patience.
+            return self.dev_scores[-1] if self.dev_scores[-1] >= BEGUN else -1 / len(self.dev_scores)
 
-        self.dev_scores = training.train(
+        training.train(
             self.network,
             lambda chance: self._batches(items, chance),
             self._loss,

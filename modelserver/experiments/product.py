@@ -31,7 +31,7 @@ class ProductTagger(Tagger):
             except NoWeights as why:
                 raise Refused(str(why)) from why
             self.ensemble.network = network = TransformerTagger(folder, [it.code for it in self.ensemble.quick.kinds])
-            usual = network._schedule(len(examples))
+            usual = network.usual_schedule(len(examples))
             network.schedule = usual._replace(seed=self.settings.seed, epochs=self.settings.epochs or usual.epochs)
         self.ensemble.fit(self._matched(examples), self._matched(dev), progress)
 

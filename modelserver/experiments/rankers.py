@@ -57,7 +57,7 @@ class Svm(Ranker):
 
     def _rows(self, example: LinkExample) -> list[dict[str, float]]:
         return [
-            {name: row[name] for name in ("own name", "any name", "same stem", "likeness", "size unknown")}
+            {name: row[name] for name in ("own name", "any name", "same stem", "likeness")}
             | {place["level"]: 1, "size": _size(place), "other names": len(place.get("names", ()))}
             for (place, *_), row in zip(example.candidates, features(example), strict=True)
         ]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from modelserver.experiments import building
 from modelserver.experiments.behaviour import behaviour, outcome
 from modelserver.experiments.candidates import Candidates, Search
-from modelserver.experiments.corpus import SPLITS, Corpus, Post, read_predictions
+from modelserver.experiments.corpus import SPLITS, Corpus, Post, language_of, read_predictions
 from modelserver.experiments.scoring import Figures, Ranked, linking_figures, tagging_figures
 from modelserver.experiments.systems import SYSTEMS, Refused, Settings, settings_for
 from modelserver.experiments.transfer import Transfer
@@ -42,9 +42,8 @@ def run(
     if transfer:
         transfer = transfer.apart_from(corpus)
     if "base" in system.uses and not settings.base:
-        settings = replace(
-            settings, base=resources.base(name, corpus.language) or system.bases.get(corpus.language, "")
-        )
+        language = language_of(corpus.posts + (transfer.source.train if transfer else []))
+        settings = replace(settings, base=resources.base(name, language) or system.bases.get(language, ""))
     with building.repeatable(settings.seed) if "epochs" in system.uses else contextlib.nullcontext():
         if system.task == "tagging":
             figures = _tagging(corpus, name, settings, resources, transfer, progress)
@@ -84,7 +83,7 @@ def _about(corpus: Corpus) -> Result:
     return {
         "release": corpus.name,
         "events": sorted({post.event for post in corpus.posts}),
-        "language": corpus.language,
+        "language": language_of(corpus.posts),
         "splits": {split: len(getattr(corpus, split)) for split in SPLITS},
     }
 

@@ -33,7 +33,7 @@ class Settings:
     tuned_layers: int = _option(3, "how many of the encoder's top layers are trained", int, 0)
     mtl_layer: int = _option(None, "the layer, from 0, that feeds the untyped head; else the lowest tuned one", int, 0)
     mtl_factor: float = _option(0.2, "the weight of the untyped head's loss", float, 0, 100)
-    longest_span: int = _option(16, "in words", int, 1, 30)
+    longest_span: int = _option(None, "in words; else long enough for 99% of train's mentions", int, 1, 30)
     gazetteer_only: bool = _option(False, "leave out of the candidates the places that train's links gave a name", bool)
     nominatim: bool = _option(False, "take candidates from your own Nominatim, not the offline gazetteer", bool)
 

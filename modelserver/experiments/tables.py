@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from modelserver.experiments.corpus import SPLITS
 from modelserver.experiments.levels import RANKED_LEVELS
 from modelserver.experiments.systems import SYSTEMS, TRANSFERS, Settings, flag
 
@@ -53,7 +54,7 @@ def _label(result: Result) -> str:
 
 
 def scope(result: Result) -> str:
-    sizes = ", ".join(f"{count:,} {split}" for split, count in result["splits"].items())
+    sizes = ", ".join(f"{result['splits'][split]:,} {split}" for split in SPLITS)
     return f"Posts: {sizes}, of {', '.join(result['events'])}."
 
 

@@ -4,7 +4,7 @@ from django.core.management import CommandError
 from transformers import AutoModel
 
 from modelserver.experiments.bilstm import BilstmTagger
-from modelserver.experiments.embedders import Encoder, WordsAndLetters
+from modelserver.experiments.embedders import LETTERS_A_WORD, Encoder, WordsAndLetters
 from modelserver.experiments.encoders import load
 from modelserver.experiments.luke import LukeTagger, candidates, span_classifier
 from modelserver.experiments.passages import passages
@@ -15,7 +15,7 @@ from tests.experiments import toy
 from tests.experiments.toy import experiment
 
 QUICK = "--epochs 8 --batch-size 16 --hidden 16 --dropout 0.1 --rate 0.02 --encoder-rate 0.003"
-LUKE = "--epochs 10 --batch-size 16 --rate 0.004 --longest-span 2"
+LUKE = "--epochs 10 --batch-size 16 --rate 0.004"
 
 
 @pytest.mark.parametrize(
@@ -58,15 +58,21 @@ def test_the_epoch_is_chosen_on_dev_and_test_chooses_nothing(db, tmp_path):
     assert (odd["f1"], odd["untyped_f1"]) == (0, 1)
 
 
+def test_epochs_in_which_it_finds_next_to_nothing_use_up_no_patience(db, tmp_path):
+    release = toy.folder(tmp_path / "release", toy.lines(16, 1))
+    result = experiment(release, "cnn-bilstm-crf", "--hidden 8 --patience 1 --epochs 4 --rate 1e-8")
+    assert len(result["dev_by_epoch"]) == 4
+
+
 def test_glove_tells_the_type_of_a_word_that_only_the_test_split_has(db, tmp_path):
-    names = {"ctc": [f"q{n}" for n in range(0, 40, 2)], "sta": [f"q{n}" for n in range(1, 40, 2)]}
-    unseen = toy.lines(24, 1, names={"ctc": ["qa", "qb"], "sta": ["qc", "qd"]})
-    release = toy.folder(tmp_path / "release", toy.lines(96, 2, names=names), [], unseen)
-    vectors = dict.fromkeys([*names["ctc"], "qa", "qb"], "3 0") | dict.fromkeys([*names["sta"], "qc", "qd"], "0 3")
+    # They differ only after the letters that the CNN reads.
+    words = ["q" * LETTERS_A_WORD + str(number) for number in range(12)]
+    seen, unseen = ({"ctc": part[::2], "sta": part[1::2]} for part in (words[:8], words[8:]))
+    release = toy.folder(tmp_path / "release", toy.lines(64, 2, names=seen), [], toy.lines(24, 1, names=unseen))
     glove = tmp_path / "glove.txt"
-    glove.write_text("".join(f"{word} {numbers}\n" for word, numbers in (vectors | {"qa . .": "0 3"}).items()))
+    glove.write_text("".join(f"{word} {'0 3' if n % 2 else '3 0'}\n" for n, word in enumerate([*words, "town . ."])))
     assert experiment(release, "cnn-bilstm-crf", QUICK, glove=glove)["f1"] > 0.9
-    glove.write_text("qa 1 2\nqb 1 x\n")
+    glove.write_text("floods 1 2\nhit 1 x\n")
     with pytest.raises(CommandError, match=r"glove\.txt, line 2"):
         experiment(release, "cnn-bilstm-crf", glove=glove)
 

@@ -34,7 +34,7 @@ class Command(commands.Command):
         out.mkdir(parents=True, exist_ok=True)
         with refusals():
             given = checked(arguments.given_settings(options))
-            given.setdefault("base", SYSTEMS["bert-bilstm-crf"].bases[language_of([post.lang for post in posts])])
+            given.setdefault("base", SYSTEMS["bert-bilstm-crf"].bases[language_of(posts)])
             result = adapt([post.masked for post in posts], replace(DEFAULTS, **given), out, arguments.on_stderr())
         self.reply(
             result | {"base": given["base"], "out": str(out)},
