@@ -35,7 +35,7 @@ def describe(error: BaseException) -> str:
         facts = [type(error).__name__, about.table_name, about.column_name, about.constraint_name]
     else:
         facts = [os.strerror(error.errno)] if isinstance(error, OSError) and error.errno else []
-    return ": ".join(filter(None, [name, *facts]))
+    return ": ".join(filter(None, dict.fromkeys([name, *facts])))
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -39,7 +39,7 @@ class Rig(contextlib.ExitStack):
     """An installation whose data all lies on one small disk."""
 
     def build(self, stack: str) -> None:
-        self.disk = self.enter_context(SmallDisk(1500))
+        self.disk = self.enter_context(SmallDisk(800))
         self.servers = self.enter_context(Servers(self.disk.folder)) if stack == "postgres" else None
         env = self.servers.env if self.servers else {"DATABASE_URL": "", "CELERY_BROKER_URL": ""}
         # A tiny transformer with random weights, which is trained only when we say so.

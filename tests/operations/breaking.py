@@ -77,7 +77,7 @@ class SmallDisk(contextlib.AbstractContextManager):
         with tempfile.TemporaryFile(dir=self.folder, buffering=0) as ballast:
             while free := shutil.disk_usage(self.folder).free:
                 try:
-                    os.posix_fallocate(ballast.fileno(), os.fstat(ballast.fileno()).st_size, free)
+                    os.posix_fallocate(ballast.fileno(), os.fstat(ballast.fileno()).st_size, min(free, 2**22))
                 except OSError as error:  # Someone else took some of it first.
                     if error.errno != errno.ENOSPC:
                         raise

@@ -1,12 +1,15 @@
 """A quick part of benchmarks/faults.py."""
 
 import contextlib
+import errno
 import os
 
 import httpx
 import psutil
 import pytest
+from django.core.files.base import ContentFile
 
+from annotator.operations.storage import Storage
 from tests.installation import Installation, wait_for
 from tests.operations.breaking import Servers, SmallDisk, is_alive, kill
 from tests.operations.load import API, Load, harm, imported, job_state, one, set_up, upload, wait_for_job
@@ -64,6 +67,17 @@ def test_a_full_disk_is_a_503_that_says_so_and_work_goes_on_once_there_is_room()
     assert refused.status_code == 503
     assert all("disk is full" in said for said in [*load.errors, refused.text])
     assert (failed.returncode, "Traceback" in failed.stderr) == (1, False)
+
+
+def test_a_file_that_does_not_fit_is_not_left_half_written(tmp_path):
+    class TooLarge(ContentFile):
+        def chunks(self):
+            yield b"the first half"
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(OSError, match="No space"):
+        Storage(tmp_path).save("upload", TooLarge(b""))
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.skipif(not os.environ.get("TEST_DATABASE_URL"), reason="needs PostgreSQL and Redis: see .ci/services")
