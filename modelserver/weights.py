@@ -9,7 +9,10 @@ PLACE_LABELS = ("LOC", "GPE", "FAC", "LOCATION")
 # For each language, hub names in order of preference: the first that can be had is used.
 DEFAULT_BASES = {
     "en": ["dslim/distilbert-NER"],
-    "ar": ["Davlan/distilbert-base-multilingual-cased-ner-hrl", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"],
+    "ar": [
+        "Davlan/distilbert-base-multilingual-cased-ner-hrl",
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    ],
 }
 # Nothing that is a pickle, or code.
 _FILES = ["config.json", "model*.safetensors*", "tokenizer*", "*_tokens*.json", "vocab.*", "merges.txt", "*.model"]

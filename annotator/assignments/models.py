@@ -65,7 +65,7 @@ class Task(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="tasks", db_index=False)
     stage = models.CharField(max_length=10, choices=Stage)
     post = models.ForeignKey(Post, models.CASCADE, related_name="tasks")
-    mention = models.ForeignKey(Mention, models.CASCADE, null=True, related_name="tasks")
+    mention = models.ForeignKey(Mention, models.CASCADE, null=True, related_name="tasks", db_index=False)
     # Copied from the post, so that the queue is read from this table alone.
     event = models.ForeignKey(Event, models.RESTRICT, related_name="+", db_index=False)
     lang = models.CharField(max_length=2)
@@ -86,6 +86,8 @@ class Task(models.Model):
             ),
         ]
         indexes = [
+            # Without the condition, SQLite would look for a post's own task among all those with no mention.
+            models.Index(fields=["mention"], condition=Q(mention__isnull=False), name="task_mention"),
             models.Index(fields=["project", "stage", "state", "sample", "rank"], name="task_queue"),
             models.Index(
                 fields=["project", "stage", "state", "rank"], condition=Q(state="started"), name="task_started"

@@ -24,4 +24,6 @@ def in_words(error: ValidationError | Conflict) -> str:
 def api_errors(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, ValidationError):
         error = exceptions.ValidationError(get_error_detail(error))
+    elif isinstance(error, RecursionError):  # DRF's JSON parser lets this one through.
+        error = exceptions.ParseError("The JSON is nested too deeply.")
     return exception_handler(error, context)

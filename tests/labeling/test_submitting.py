@@ -126,3 +126,13 @@ def test_nobody_reviews_a_post_they_labelled_unless_the_team_is_small(team):
     team.project.small_team = True
     team.project.save()
     assert both.next("review")
+
+
+@pytest.mark.parametrize(
+    "body", ["{", "[" * 5000, "[]", '{"spans": [], "flag": "\\ud800"}', '{"spans": [], "seconds": "nan"}']
+)
+def test_a_body_that_is_no_answer_is_refused(team, body):
+    team.post(TEXT)
+    person = team.person()
+    response = person.client.put(f"/api/labeling/{person.next()['id']}/", body, content_type="application/json")
+    assert response.status_code == 400

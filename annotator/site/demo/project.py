@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import transaction
 
 from annotator.assignments.models import OPEN, Stage
@@ -14,7 +16,13 @@ SLUG, GUEST = "demo", "demo-annotator"
 @transaction.atomic
 def create_demo(visitor: User) -> None:
     # With every post in the pool, each shows what suggestions and group decisions can do.
-    settings = {"name": "Demo", "small_team": True, "control_share": 0, "order": "oldest", "is_demo": True}
+    settings: dict[str, Any] = {
+        "name": "Demo",
+        "small_team": True,
+        "control_share": 0,
+        "order": "oldest",
+        "is_demo": True,
+    }
     project = create_project(SLUG, type_set("crisis"), **settings)
     add_member(project, visitor.username, Role.values)
     add_member(project, GUEST, [Role.ANNOTATOR])
