@@ -75,32 +75,22 @@ def measure(data: Data, lang: str) -> None:
     earlier: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for it in (gold for event in events for tweet in data.tweets(event, "train") for _, gold in gold_of(tweet)):
         earlier[it.event, it.key][it.gold["id"]] += 1
-    for share in (0, 0.1):
-        print(f"{lang}, after the train links, all places, control share {share}")
-        slug = f"linked-{lang}-{share * 100:.0f}"
-        data.create_project(slug, events, "gold", "--control-share", share)
-        toponymist("train", slug, "--quick")
-        found = answers(data.geoparse(slug, events, "--keep-mentions"))
-        commonest = [max(seen := earlier[it.event, it.key], key=seen.__getitem__, default="") for it in found]
-        show(
-            "the event's commonest link, exact OSM object",
-            [a == it.gold["id"] for a, it in zip(commonest, found, strict=True)],
-        )
-        show("Toponymist, exact OSM object", [(first(it) or {}).get("id") == it.gold["id"] for it in found])
-        show("Toponymist, same place", [right(first(it), it) for it in found])
-        show(
-            "  names seen in the event's train links",
-            [right(first(it), it) for it in found if earlier[it.event, it.key]],
-        )
-        show("  unseen names", [right(first(it), it) for it in found if not earlier[it.event, it.key]])
-        show("  where it preselects", [right(it.chosen, it) for it in found if it.chosen])
-        show(
-            "  where it says none of these: the first was wrong",
-            [not right(first(it), it) for it in found if not it.chosen],
-        )
+    print(f"{lang}, after the train links, all places")
+    data.create_project(lang, events, "gold", "--control-share", data.args.control_share)
+    toponymist("train", lang, "--quick")
+    found = answers(data.geoparse(lang, events, "--keep-mentions"))
+    seen = [it for it in found if earlier[it.event, it.key]]
+    unseen = [it for it in found if not earlier[it.event, it.key]]
+    repeated = [earlier[it.event, it.key].most_common(1)[0][0] == it.gold["id"] for it in seen]
+    show("the event's commonest link, exact OSM object", repeated + [False] * len(unseen))
+    show("Toponymist, exact OSM object", [(first(it) or {}).get("id") == it.gold["id"] for it in found])
+    for name, some in (("Toponymist, same place", found), ("  names linked before", seen), ("  unseen names", unseen)):
+        show(name, [right(first(it), it) for it in some])
+    show("  where it preselects", [right(it.chosen, it) for it in found if it.chosen])
+    show("  where it says none of these", [right(first(it), it) for it in found if not it.chosen])
 
 
 if __name__ == "__main__":
-    chosen = Data(__doc__, linked=True)
+    chosen = Data(__doc__, linked=True, control_share={"type": float, "default": 0.1})
     for language in chosen.languages:
         measure(chosen, language)

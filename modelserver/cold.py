@@ -34,7 +34,8 @@ ALONE: Clues = {
     "storm": -1.3, "towards": 0.7, "words": 1.4,
 }  # fmt: skip
 WITH_NER: Clues = {
-    "alone": 0.9, "bias": -1.2, "ner": 1.9, "ner at all": 0.1, "ner in a hashtag": 0.3, "ner only": -0.9,
+    "alone": 0.9, "bias": -1.1, "ner": 2.0, "ner at all": 0.2, "ner in a hashtag": 0.1, "ner only": -1.4,
+    "ner only, and sure": 1.6,
 }  # fmt: skip
 
 
@@ -57,9 +58,11 @@ def clues_with_ner(example: Example, ner: Sequence[Guess]) -> dict[Stretch, Clue
     alone, said, found = clues(example), {(guess.start, guess.end): guess.chance for guess in ner}, {}
     for where in sorted(alone.keys() | said.keys()):
         own, chance = alone.get(where) or _in_context(example.text, *where), said.get(where, 0.0)
+        unlisted = "listed" not in own
         found[where] = {
             "bias": 1, "alone": _weighed(own, ALONE), "ner": chance, "ner at all": where in said,
-            "ner only": chance * (where not in alone), "ner in a hashtag": chance * ("hashtag" in own),
+            "ner only": chance * unlisted, "ner only, and sure": chance > 0.95 and unlisted and "hashtag" not in own,
+            "ner in a hashtag": chance * ("hashtag" in own),
         }  # fmt: skip
     return found
 

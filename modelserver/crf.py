@@ -27,36 +27,32 @@ class CrfTagger(Tagger):
     def __init__(self, kinds: Sequence[Kind] = (), parts: Mapping[str, bytes] | None = None) -> None:
         """`parts` are those of a fitted tagger."""
         self.kinds, self.parts = tuple(kinds), dict(parts or {})
-        names = json.loads(self.parts.get("names.json", b'{"marked": {}, "seen": {}}'))
+        known = json.loads(self.parts.get("names.json", b"{}"))
         # How many posts have each name as a mention, and how many have it at all.
-        self.marked, self.seen = Counter(names["marked"]), Counter(names["seen"])
+        self.marked, self.seen = Counter[str](known.get("marked")), Counter[str](known.get("seen"))
+        self.events: list[str] = known.get("events", [])
 
     def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
         tokens = [tokens_of(example, learning=True) for example in examples]
         marked = [{word_key(example.text[span.start : span.end]) for span in example.spans} for example in examples]
-        self.marked = Counter(name for names in marked for name in names)
-        self.seen = Counter(
-            name
-            for e, t in zip(examples, tokens, strict=True)
-            for name in {found[2] for found in self._known(e.text, t)}
-        )
-        borders, types = (
-            pycrfsuite.Trainer(params=BORDERS, verbose=False),
-            pycrfsuite.Trainer(params=TYPES, verbose=False),
-        )
+        self.marked, self.seen = Counter(name for names in marked for name in names), Counter()
+        for example, words in zip(examples, tokens, strict=True):
+            self.seen.update({name for _, _, name in self._known(example.text, words)})
+        self.events = sorted({example.event for example in examples})
+        borders = pycrfsuite.Trainer(params=BORDERS, verbose=False)
+        types = pycrfsuite.Trainer(params=TYPES, verbose=False)
         for example, words, own in zip(examples, tokens, marked, strict=True):
             if words:
-                borders.append(
-                    token_features(example, words, self._shares(example, words, own)),
-                    [tag[0] for tag in to_bio(words, example.spans)],
-                )
+                features = token_features(example, words, self._shares(example, words, own))
+                borders.append(features, [tag[0] for tag in to_bio(words, example.spans)])
             for start, end, code in example.spans:
                 types.append([type_features(example, start, end, self.kinds)], [code])
-        self.parts = {"names.json": json.dumps({"marked": self.marked, "seen": self.seen}).encode()}
+        known = {"marked": self.marked, "seen": self.seen, "events": self.events}
+        self.parts = {"names.json": json.dumps(known).encode()}
         with tempfile.TemporaryDirectory() as folder:
             for step, (name, trainer) in enumerate((("borders.crfsuite", borders), ("types.crfsuite", types))):
                 progress(step, 2)
-                if any(marked):
+                if self.marked:
                     trainer.train(f"{folder}/{name}")
                     self.parts[name] = Path(folder, name).read_bytes()
 
@@ -70,7 +66,7 @@ class CrfTagger(Tagger):
         guesses, tags = [], model.labels()
         for example in examples:
             tokens = tokens_of(example, cuts=self._attached(example.text))
-            model.set(token_features(example, tokens, self._shares(example, tokens)))
+            model.set(token_features(self._at_home(example), tokens, self._shares(example, tokens)))
             chances = ([model.marginal(tag, at) if tag in tags else 0 for at in range(len(tokens))] for tag in "BI")
             guesses.append([Guess(tokens[a][0], tokens[b][1], p, {}) for a, b, p in stretches(tokens, *chances)])
         return guesses
@@ -78,15 +74,14 @@ class CrfTagger(Tagger):
     def typed(self, examples: Sequence[Example], guesses: Sequence[Sequence[Guess]]) -> list[list[Guess]]:
         """The same guesses with this tagger's types. Unfitted, it goes by the gazetteer and the name's words."""
         model, mentions = self._open("types.crfsuite"), self.marked.total()
-        codes = [
-            code for code in (model.labels() if model else ()) if not self.kinds or code in (k.code for k in self.kinds)
-        ]
+        wanted = {kind.code for kind in self.kinds}
+        codes = [code for code in (model.labels() if model else ()) if code in wanted or not wanted]
 
         def types(example: Example, start: int, end: int) -> dict[str, float]:
             name = word_key(example.text[start:end])
             chances = likely_types(name, match_in(example, start, end), self.kinds)
             if model and codes:
-                model.set([type_features(example, start, end, self.kinds)])
+                model.set([type_features(self._at_home(example), start, end, self.kinds)])
                 trust = 0.95 if name in self.marked else mentions / (mentions + 100)
                 learned = {code: trust * model.marginal(code, 0) for code in codes}
                 chances = {code: (1 - trust) * chances.get(code, 0) + learned.get(code, 0) for code in chances or codes}
@@ -96,6 +91,15 @@ class CrfTagger(Tagger):
             [guess._replace(types=types(example, guess.start, guess.end)) for guess in found]
             for example, found in zip(examples, guesses, strict=True)
         ]
+
+    def remembered(self, example: Example) -> list[Guess]:
+        """The names that people have marked, each as likely as they were to mark it."""
+        shares = self._shares(example, tokens_of(example, cuts=self._attached(example.text))) if self.marked else ()
+        return [Guess(start, end, share, {}) for start, end, share in shares]
+
+    def _at_home(self, example: Example) -> Example:
+        """What was learned from one event alone is spread over that event's features, and holds for any other too."""
+        return example._replace(event=self.events[0]) if len(self.events) == 1 else example
 
     def _open(self, part: str) -> pycrfsuite.Tagger | None:
         """Afresh each time, since it holds the post in hand and so cannot be shared between threads."""
@@ -107,11 +111,6 @@ class CrfTagger(Tagger):
 
     def _known(self, text: str, tokens: Iterable[Token]) -> list[tuple[int, int, str]]:
         return [found for found in phrases(text, tokens, longest=6) if found[2] in self.marked]
-
-    def remembered(self, example: Example) -> list[Guess]:
-        """The names that people have marked, each as likely as they were to mark it."""
-        shares = self._shares(example, tokens_of(example, cuts=self._attached(example.text))) if self.marked else ()
-        return [Guess(start, end, share, {}) for start, end, share in shares]
 
     def _attached(self, text: str) -> list[int]:
         """Where a name that people have marked may follow an attached preposition."""

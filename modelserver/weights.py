@@ -14,6 +14,8 @@ DEFAULT_BASES = {
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     ],
 }
+# What is tuned instead where there is a GPU, on which size costs little.
+GPU_BASES = {"en": ["dslim/bert-base-NER"], "ar": ["FacebookAI/xlm-roberta-base"]}
 # Nothing that is a pickle, or code.
 _FILES = ["config.json", "model*.safetensors*", "tokenizer*", "*_tokens*.json", "vocab.*", "merges.txt", "*.model"]
 

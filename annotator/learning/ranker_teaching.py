@@ -12,7 +12,6 @@ from annotator.learning import registry
 from annotator.learning.data import ENOUGH_DEV, decided, digest_of, in_slice
 from annotator.learning.models import Version
 from annotator.learning.ranking import SEARCHED, Linker, Precedent, ranker_of
-from annotator.learning.waking import ranker_is_due
 from annotator.linking.models import Link
 from annotator.posts.models import Mention, Sample
 from annotator.projects.models import Project
@@ -22,9 +21,7 @@ from modelserver.ranking import LinearRanker, LinkExample, Ranker
 MOST_LEARNED, MOST_JUDGING = 5000, 1000
 
 
-def teach_ranker(project: Project, when_due: bool = False) -> Version | None:
-    if when_due and not ranker_is_due(project):
-        return None
+def teach_ranker(project: Project) -> Version | None:
     pool = links_of(project, Sample.POOL, MOST_LEARNED)
     digest = digest_of([link.pk for link in pool])
     if not pool or not registry.is_wanted(project, Version.Kind.RANKER, "", digest):

@@ -84,7 +84,7 @@ def withdraw(project: Project) -> None:
         _drop_files(own)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
 def parts_of(file: str) -> dict[str, bytes]:
     """For the small models. A file never changes, so each process reads it once."""
     with default_storage.open(file) as stream, zipfile.ZipFile(stream) as archive:

@@ -1,6 +1,7 @@
 """The learning loop: what is trained when, and what others may ask of it."""
 
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -9,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.jobs.models import Job
+from annotator.jobs.running import MAX_CRASHES
 from annotator.jobs.services import start
 from annotator.learning import registry
 from annotator.learning.data import Corpus
@@ -17,30 +19,34 @@ from annotator.learning.ranker_teaching import teach_ranker
 from annotator.learning.suggesting import Suggester
 from annotator.learning.taggers import ProjectTagger, base_names
 from annotator.learning.teaching import can_tune, teach_quick, teach_transformer
+from annotator.learning.waking import ranker_is_due
 from annotator.projects.models import Member, Project
-from modelserver.tagging import Progress
 from modelserver.weights import NoWeights, find_base
 
 GROWTH = 1.5  # of the decided posts, from one transformer to the next
 DOWNLOAD_AGAIN = timedelta(hours=1)
+# A job that only goes on through the rest of the queue lets another such have its turn after this long.
+THE_REST, TURN = {"rest": True}, timedelta(minutes=1)
 
 
 def suggest(job: Job) -> dict[str, Any]:
-    """Learn what is new, and pre-annotate. It takes over a second wake-up, and gives way to any other job."""
+    """Learn what is new, and pre-annotate. It takes over its own project's wake-ups, and gives way to others'."""
     project = job.project
     project.jobs.filter(kind=job.kind, state=Job.State.DONE).delete()
     waiting = Job.objects.filter(queue="predict", state=Job.State.QUEUED)
+    turn_ends = timezone.now() + TURN
     while True:
         suggester = _learn(job)
-        while (unfinished := suggester.sweep()) and not waiting.exists():
+        while unfinished := suggester.sweep():
             suggester.loop.save()
             job.report(0, 0, "Pre-annotating the posts further back in the queue")
-        suggester.loop.save()
+            if (waiting if timezone.now() > turn_ends else waiting.exclude(args=THE_REST)).exists():
+                break
         _fetch_weights(suggester)
-        if waiting.exclude(project=project, kind=job.kind).exists() or not waiting.delete()[0]:
+        if waiting.exclude(project=project, kind=job.kind).exists() or not waiting.filter(project=project).delete()[0]:
             break
     if unfinished:
-        start("suggest", project)
+        start("suggest", project, THE_REST)
     return {"sources": suggester.loop.sources}
 
 
@@ -49,9 +55,12 @@ def _learn(job: Job) -> Suggester:
     project.refresh_from_db()
     loop, _ = Loop.objects.get_or_create(project=project)
     # Another machine may have been the one to download them.
-    fetched = [lang for lang in LANGUAGES if _jobs(project, "weights", lang).filter(state=Job.State.DONE)[:1]]
+    fetched = [lang for lang in LANGUAGES if _jobs(project, "weights", lang).filter(state=Job.State.DONE).exists()]
     before, loop.learned_at, learned = Suggester(project, loop, fetched), timezone.now(), 0
-    loop.save(update_fields=["learned_at"])
+    if job.crashes >= MAX_CRASHES - 1:
+        networks = filter(None, (before.tagger(lang).network for lang in LANGUAGES))
+        loop.broken |= dict.fromkeys(networks, "Its process was killed twice, perhaps for want of memory.")
+    loop.save()
     job.report(0, 0, "Learning from the latest posts")
     for lang in LANGUAGES:
         corpus = Corpus(project, lang)
@@ -62,9 +71,10 @@ def _learn(job: Job) -> Suggester:
     loop.step = max(3, learned // 40)
     suggester = Suggester(project, loop, fetched)
     suggester.serve_head()
-    suggester.loop.save()
+    loop.save()
     _fetch_weights(suggester)
-    teach_ranker(project, when_due=True)
+    if ranker_is_due(project):
+        teach_ranker(project)
     return suggester
 
 
@@ -75,19 +85,13 @@ def _jobs(project: Project, kind: str, lang: str) -> QuerySet[Job]:
 def _tune_if_due(corpus: Corpus, tagger: ProjectTagger) -> None:
     """A run that failed or was cancelled counts too, or it would start again with every post."""
     project, posts = corpus.project, len(corpus.pool)
-    versions = registry.history(project, Version.Kind.TRANSFORMER, corpus.lang).filter(origin="")
-    last, job = versions.first(), _jobs(project, "train", corpus.lang).first()
-    done = last.examples if last and last.digest else 0
-    tried = job.args["posts"] if job and (job.state != Job.State.DONE or done) else 0
-    if posts < max(settings.TUNE_AFTER, GROWTH * max(done, tried)) or not can_tune(corpus):
+    last = registry.history(project, Version.Kind.TRANSFORMER, corpus.lang).exclude(digest="").first()
+    job = _jobs(project, "train", corpus.lang).first()
+    before = max(last.examples if last else 0, job.args["posts"] if job else 0)
+    if posts < max(settings.TUNE_AFTER, GROWTH * before) or not can_tune(corpus):
         return
     busy = project.jobs.filter(kind="train", state__in=[Job.State.QUEUED, Job.State.RUNNING])
-    held = tagger.tuned and tagger.tuned.held
-    if (
-        (tagger.tuned or tagger.base)
-        and not held
-        and not any(it.args.get("lang") in (None, corpus.lang) for it in busy)
-    ):
+    if not any(it.args.get("lang") in (None, corpus.lang) for it in busy) and (tagger.tuned or tagger.base):
         start("train", project, {"lang": corpus.lang, "posts": posts})
 
 
@@ -111,8 +115,8 @@ def download(job: Job) -> dict[str, Any]:
 
 def train(job: Job) -> dict[str, Any]:
     """One language's transformer, when the loop asks for it; with no language, everything, and now."""
-    project, only = job.project, job.args.get("lang")
-    versions, notes, broken = [], [], dict[str, str]()
+    project, only, quick = job.project, job.args.get("lang"), job.args.get("quick", False)
+    versions, notes = [], []
     if not only:
         project.versions.update(held=False)
         Loop.objects.filter(project=project).update(broken={})
@@ -120,31 +124,24 @@ def train(job: Job) -> dict[str, Any]:
         versions.append(teach_ranker(project))
     for lang in [only] if only else LANGUAGES:
         corpus, name = Corpus(project, lang), LANGUAGES[lang]
-        if not corpus.pool:
-            continue
-        tagger = ProjectTagger(project, lang, download=not job.args.get("quick"), broken=broken)
+        tagger = ProjectTagger(project, lang, download=not quick)
         if not only:
             job.report(0, 0, f"Training the quick learner for {name}")
             versions.append(teach_quick(corpus, tagger))
-        if job.args.get("quick"):
+        if quick or not corpus.pool:
             continue
-        if not tagger.tuned and not tagger.base:
-            notes.append(f"No transformer for {name}: {tagger.no_weights or 'they are switched off.'}")
-        elif not can_tune(corpus):
+        if not can_tune(corpus):
             notes.append(f"No transformer for {name}: too few posts are decided yet.")
+        elif not tagger.tuned and not tagger.base:
+            notes.append(f"No transformer for {name}: {tagger.no_weights or 'it is switched off.'}")
         else:
-            versions.append(
-                teach_transformer(corpus, tagger, job_progress(job, f"Fine-tuning the transformer for {name}"))
-            )
-    if not only:
-        Suggester(project, Loop.objects.filter(project=project).first() or Loop(broken=broken)).serve_head()
+            progress = partial(job.report, message=f"Fine-tuning the transformer for {name}")
+            progress(0, 0)
+            versions.append(teach_transformer(corpus, tagger, progress))
+    if not only:  # There may be no worker to do it.
+        Suggester(project, Loop.objects.filter(project=project).first() or Loop()).serve_head()
     start("suggest", project)
     return {"versions": [described(version) for version in versions if version], "notes": notes}
-
-
-def job_progress(job: Job, message: str) -> Progress:
-    job.report(0, 0, message)
-    return lambda done, total: job.report(done, total, message)
 
 
 def described(version: Version) -> dict[str, Any]:
@@ -165,6 +162,7 @@ def start_from(source: Project, project: Project) -> list[Version]:
 
 def forget(project: Project) -> None:
     """Answers were set aside: stop using what was learned from them, and learn again from what is decided now."""
+    project.jobs.filter(kind="train").delete()  # One that is running stops at its next step.
     registry.withdraw(project)
     Loop.objects.filter(project=project).update(stamp="withdrawn")
     start("suggest", project)

@@ -47,7 +47,6 @@ class Suggester:
         """Do one more piece of the rest, new posts first. False if there was none left."""
         loop = self.loop
         if posts := self._after(loop.seen_to):
-            loop.stamp = loop.stamp if loop.seen_to else ""
             self.suggest(self._waiting(posts))
             loop.seen_to, loop.stamp = posts[-1], loop.stamp or self._stamp()
             return True

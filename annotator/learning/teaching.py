@@ -3,7 +3,7 @@
 import contextlib
 import random
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,13 @@ from django.conf import settings
 from annotator.learning import registry
 from annotator.learning.data import Corpus
 from annotator.learning.models import Version
-from annotator.learning.taggers import ProjectTagger, Readings
+from annotator.learning.taggers import ProjectTagger, Readings, base_names
 from annotator.posts.models import Post
 from modelserver import crf
 from modelserver.ensemble import blend
 from modelserver.measures import summary
 from modelserver.tagging import Progress, choose
+from modelserver.weights import GPU_BASES, Base, NoWeights, find_base
 
 Kind = Version.Kind
 # The parts of a quick learner's twin, which has not seen the held-out slice and so can be judged on it.
@@ -53,16 +54,12 @@ def can_tune(corpus: Corpus) -> bool:
 
 
 def teach_transformer(corpus: Corpus, tagger: ProjectTagger, progress: Progress) -> Version | None:
-    """Continues from the transformer in use, or else starts from the base model."""
     posts = corpus.without_slice
-    if not can_tune(corpus) or not registry.is_wanted(
-        corpus.project, Kind.TRANSFORMER, corpus.lang, corpus.digest(posts)
-    ):
+    if not registry.is_wanted(corpus.project, Kind.TRANSFORMER, corpus.lang, corpus.digest(posts)):
         return None
     from modelserver import training, transformer  # which takes seconds
 
-    start = registry.unpacked(tagger.tuned.file) if tagger.tuned else contextlib.nullcontext(tagger.base.folder)  # type: ignore[union-attr]
-    with start as folder:
+    with _starting_point(tagger, training.device().type == "cuda") as (base, folder):
         network = transformer.TransformerTagger(folder, [kind.code for kind in tagger.kinds])
     chosen = _within(posts, transformer.POSTS_A_RUN)
     network.fit(corpus.examples(chosen), progress=progress)
@@ -76,7 +73,7 @@ def teach_transformer(corpus: Corpus, tagger: ProjectTagger, progress: Progress)
         "control": _scores(corpus, corpus.control, now.quick, list(network.guess(control)), tuned=True),
     }
     about = {
-        "base": tagger.tuned.settings["base"] if tagger.tuned else tagger.base and tagger.base.name,
+        "base": base,
         "continued_from": tagger.tuned and str(tagger.tuned),
         "device": training.device().type,
         "precision": str(training.fast_type()).removeprefix("torch."),
@@ -86,6 +83,20 @@ def teach_transformer(corpus: Corpus, tagger: ProjectTagger, progress: Progress)
         network.save(Path(saved))
         parts: dict[str, bytes | Path] = {path.name: path for path in Path(saved).iterdir()}
         return _enter(corpus, Kind.TRANSFORMER, posts, about, scores, parts | {"posts.json": _listed(chosen)})
+
+
+@contextlib.contextmanager
+def _starting_point(tagger: ProjectTagger, on_gpu: bool) -> Iterator[Base]:
+    """The transformer in use, or else the base model."""
+    if tagger.tuned:
+        with registry.unpacked(tagger.tuned.file) as folder:
+            yield Base(tagger.tuned.settings["base"], folder)
+        return
+    base = find_base(base_names(tagger.lang))
+    if on_gpu and not settings.BASE_MODELS[tagger.lang]:
+        with contextlib.suppress(NoWeights):
+            base = find_base(GPU_BASES[tagger.lang])
+    yield base
 
 
 def _within(latest_first: list[Post], most: int) -> list[Post]:

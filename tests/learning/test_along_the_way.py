@@ -1,5 +1,4 @@
 import json
-import sqlite3
 
 from tests.installation import Installation, wait_for
 from tests.learning.made import sentences
@@ -21,14 +20,10 @@ def test_a_worker_tunes_a_transformer_while_people_label_and_it_pre_annotates_la
         item = client.post("/api/projects/flood/labeling/next/").json()
         return item, [span(item["post"]["text"], villages[item["post"]["text"]])]
 
-    def sources():
-        with sqlite3.connect(site.home / "toponymist.sqlite3") as database:
-            return {source for (source,) in database.execute(WAITING)}
-
     with site.serve("--no-demo"):
         for _ in range(120):
             item, spans = following()
             client.put(f"/api/labeling/{item['id']}/", json={"spans": spans}).raise_for_status()
-        wait_for(lambda: (now := sources()) and all("+v" in source for source in now), 240)
+        wait_for(lambda: (rows := site.sql(WAITING)) and all("+v" in source for (source,) in rows), 240)
         item, spans = following()
     assert item["suggestions"] == spans

@@ -1,0 +1,139 @@
+"""What the loop saves people: labels needed for the same F1, and actions a post. Gold answers stand in for theirs.
+
+It runs the quick learner, the sampling and, unless --no-weights, the pretrained model. No transformer is tuned.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import mean
+
+from benchmarks.learning_setup import KINDS, Data
+
+# isort: split
+from annotator.learning.ordering import CONSIDERED
+from annotator.learning.taggers import base_names
+from modelserver.crf import CrfTagger
+from modelserver.ensemble import Reading, blend
+from modelserver.kinds import likely_types
+from modelserver.matching import match_in, word_key
+from modelserver.measures import span_score
+from modelserver.sampling import least_confidence, most_informative
+from modelserver.spans import Span
+from modelserver.tagging import Example, Guess, choose
+from modelserver.weights import find_base
+
+RANDOM_LABELS, STEP, SEEDS = 500, 20, (0, 1, 2)
+CONTROL, DEV = 0.1, 0.05
+
+
+class Simulation:
+    def __init__(self, data: Data, lang: str, event: str) -> None:
+        self.pool, self.dev = data.examples(event, "train"), data.examples(event, "dev")
+        self.readings: dict[str, Reading] = {}
+        if not data.args.no_weights and (base := find_base(base_names(lang))).finds_places:
+            from modelserver.transformer import TransformerTagger
+
+            every = self.pool + self.dev
+            self.readings = dict(
+                zip((it.text for it in every), TransformerTagger(base.folder).guess(every), strict=True)
+            )
+
+    def guess(self, quick: CrfTagger, examples: Sequence[Example]) -> list[list[Guess]]:
+        return blend(quick, examples, [self.readings.get(example.text) for example in examples], tuned=False)
+
+    def f1(self, quick: CrfTagger) -> float:
+        return span_score([it.spans for it in self.dev], [choose(found) for found in self.guess(quick, self.dev)]).f1
+
+    def curve(self, seed: int, strategy: str, until: int) -> Iterator[float]:
+        """The F1 after each STEP labels. The first are random, as there is no model yet to choose them."""
+        rest = random.Random(seed).sample(self.pool, len(self.pool))
+        labelled, picks = [], list(range(STEP))
+        while len(labelled) < until:
+            labelled += [rest[index] for index in picks]
+            rest = [example for index, example in enumerate(rest) if index not in picks]
+            yield self.f1(quick := fitted(labelled))
+            guesses = self.guess(quick, rest[:CONSIDERED])
+            if strategy == "Toponymist":
+                picks = most_informative(rest[:CONSIDERED], guesses, STEP)
+            else:
+                picks = sorted(range(len(guesses)), key=lambda index: -least_confidence(rest[index], guesses[index]))[
+                    :STEP
+                ]
+
+    def actions(self) -> Counter[str]:
+        """Every post once, from no labels. Control posts get no help, and they and dev posts teach nothing."""
+        chance, counts, quick = random.Random(0), Counter[str](), CrfTagger(KINDS)
+        learned: list[Example] = []
+        due, given = 3, dict[str, Counter[str]]()
+        for example in chance.sample(self.pool, len(self.pool)):
+            draw, names = (
+                chance.random(),
+                {span: word_key(example.text[span.start : span.end]) for span in example.spans},
+            )
+            likely = {span: likeliest(example, span, given.get(name)) for span, name in names.items()}
+            suggested = choose(self.guess(quick, [example])[0])
+            helped = actions(example.spans, suggested, likely)
+            counts.update(posts=1, unaided=actions(example.spans, [], {}), aided=helped)
+            counts.update(default=helped if draw >= CONTROL else actions(example.spans, [], {}))
+            if draw >= CONTROL + DEV:
+                learned.append(example)
+                for span, name in names.items():
+                    given.setdefault(name, Counter())[span.type] += 1
+            if len(learned) >= due:  # Less often than the product retrains, to save time.
+                quick, due = fitted(learned), len(learned) + max(3, len(learned) // 5)
+        return counts
+
+
+def fitted(examples: Sequence[Example]) -> CrfTagger:
+    quick = CrfTagger(KINDS)
+    quick.fit(examples)
+    return quick
+
+
+def likeliest(example: Example, span: Span, given: Counter[str] | None) -> str:
+    chances = given or likely_types(word_key(example.text[span.start : span.end]), match_in(example, *span[:2]), KINDS)
+    return max(chances, key=chances.__getitem__)
+
+
+def actions(gold: Sequence[Span], suggested: Sequence[Span], likely: dict[Span, str]) -> int:
+    """One to submit, one to remove a mark, one to make one and another unless its type comes right, two to retype."""
+    wanted, there = {span[:2] for span in gold}, {span[:2]: span.type for span in suggested}
+    retyped = sum(2 * (there[span[:2]] != span.type) for span in gold if span[:2] in there)
+    made = sum(1 + (likely.get(span) != span.type) for span in gold if span[:2] not in there)
+    return 1 + len(there.keys() - wanted) + retyped + made
+
+
+def labels_needed(simulations: Sequence[Simulation], until: int) -> None:
+    """Curves are averaged over the events and seeds before they are read, since any one of them is noisy."""
+    runs = [(it, seed) for it in simulations if len(it.pool) > RANDOM_LABELS for seed in SEEDS]
+    if not runs:
+        return
+    goal = mean(it.f1(fitted(random.Random(seed).sample(it.pool, RANDOM_LABELS))) for it, seed in runs)
+    print(f"  F1 of {RANDOM_LABELS} random labels: {goal:.3f}, over {len(runs)} runs")
+    for strategy in ("least confidence", "Toponymist"):
+        curve = []
+        for scores in zip(*(it.curve(seed, strategy, until) for it, seed in runs), strict=True):
+            curve.append(mean(scores))
+            if curve[-1] >= goal:
+                break
+        needed = f"{STEP * len(curve)} labels" if curve[-1] >= goal else f"not within {until} labels"
+        print(f"  {strategy}: {needed}. Every {STEP}:", *(f"{f1:.3f}" for f1 in curve), flush=True)
+
+
+if __name__ == "__main__":
+    flags = {"only": {"choices": ["labels", "actions"]}, "no_weights": {"action": "store_true"}}
+    chosen = Data(__doc__, until={"type": int, "default": 300}, **flags)
+    for language in chosen.languages:
+        print(language, *chosen.events(language))
+        simulated = [Simulation(chosen, language, event) for event in chosen.events(language)]
+        if chosen.args.only != "labels":
+            total = sum((simulation.actions() for simulation in simulated), Counter[str]())
+            for part, words in (
+                ("unaided", "no suggestions"),
+                ("default", "Toponymist"),
+                ("aided", "with no control posts"),
+            ):
+                print(f"  actions a post, {words}: {total[part] / total['posts']:.2f}", flush=True)
+        if chosen.args.only != "actions":
+            labels_needed(simulated, chosen.args.until)

@@ -1,0 +1,85 @@
+"""Tagging with no labels and after `train`, through the commands, each beside its baseline."""
+
+import json
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from benchmarks.learning_setup import HOME, Data, show, toponymist
+
+# isort: split
+import pycrfsuite
+
+from benchmarks.idrisi import CODES
+from modelserver.bio import from_tags, to_bio
+from modelserver.spans import Span
+from modelserver.tagging import Example
+from modelserver.tokens import tokenize
+
+PRETRAINED = "dslim/bert-base-NER"
+
+
+def pretrained_pipeline(posts: Sequence[Example]) -> list[list[Span]]:
+    from transformers import pipeline
+
+    found = pipeline("ner", PRETRAINED, aggregation_strategy="first")([post.text for post in posts])
+    return [[Span(it["start"], it["end"], "") for it in own if it["entity_group"] == "LOC"] for own in found]
+
+
+def plain_crf(train: Sequence[Example], dev: Sequence[Example]) -> list[list[Span]]:
+    """One typed CRF on words, their shapes and the gazetteer."""
+
+    def features(example: Example) -> list[list[str]]:
+        own = []
+        for start, end in tokenize(example.text):
+            word, inside = example.text[start:end], [it for it in example.matches if it.start <= start < it.end]
+            shape = f"{word.istitle()}{word.isupper()}{word.isdigit()}"
+            listed = (f"{it.level}{it.start == start}{it.population > 50_000}" for it in inside)
+            own.append([word.lower(), f"<{word[:3]}", f"{word[-3:]}>", shape, *listed])
+        around = [[], *own, []]
+        return [[f"{step}:{it}" for step in range(3) for it in around[at + step]] for at in range(len(own))]
+
+    trainer, tagger = (
+        pycrfsuite.Trainer(params={"c1": 0.1, "c2": 0.1, "max_iterations": 60}, verbose=False),
+        pycrfsuite.Tagger(),
+    )
+    for example in train:
+        trainer.append(features(example), to_bio(tokenize(example.text), example.spans))
+    trainer.train(str(HOME / "plain.crfsuite"))
+    tagger.open(str(HOME / "plain.crfsuite"))
+    return [from_tags(tokenize(example.text), tagger.tag(features(example))) for example in dev]
+
+
+def show_geoparsed(name: str, pairs: list[tuple[Any, list[dict[str, Any]]]]) -> None:
+    found = [[Span(it["start_offset"], it["end_offset"], CODES[it["type"]]) for it in own] for _, own in pairs]
+    show(name, [tweet for tweet, _ in pairs], found)
+
+
+def measure(data: Data, lang: str) -> None:
+    events = data.events(lang)
+    dev = {event: data.examples(event, "dev") for event in events}
+    every = [example for examples in dev.values() for example in examples]
+    if data.args.only != "trained":
+        data.create_project(f"cold-{lang}", events, "ignore")
+        if lang == "en":
+            show(f"en, no labels: {PRETRAINED}", every, pretrained_pipeline(every))
+        show_geoparsed(
+            f"{lang}, no labels: Toponymist with no weights", data.geoparse(f"cold-{lang}", events, "--quick")
+        )
+        show_geoparsed(f"{lang}, no labels: Toponymist", data.geoparse(f"cold-{lang}", events))
+    if data.args.only != "cold":
+        plain = [spans for event in events for spans in plain_crf(data.examples(event, "train"), dev[event])]
+        show(f"{lang}, trained: a plain CRF for each event", every, plain)
+        data.create_project(lang, events, "gold", "--control-share", data.args.control_share)
+        began = time.process_time()
+        for version in json.loads(toponymist("train", lang, "--json"))["versions"]:
+            print("  {kind}: {examples} examples, {state}".format(**version), version["settings"].get("base", ""))
+        print(f"  `train` took {time.process_time() - began:.0f} CPU seconds")
+        show_geoparsed(f"{lang}, trained: Toponymist's quick learner alone", data.geoparse(lang, events, "--quick"))
+        show_geoparsed(f"{lang}, trained: Toponymist", data.geoparse(lang, events))
+
+
+if __name__ == "__main__":
+    chosen = Data(__doc__, only={"choices": ["cold", "trained"]}, control_share={"type": float, "default": 0.1})
+    for language in chosen.languages:
+        measure(chosen, language)

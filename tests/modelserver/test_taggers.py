@@ -1,0 +1,86 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from modelserver.bio import from_tags
+from modelserver.crf import CrfTagger
+from modelserver.ensemble import Ensemble
+from modelserver.measures import span_score
+from modelserver.sampling import least_confidence, mnlp, most_informative
+from modelserver.spans import Span, check_spans
+from modelserver.tagging import Example, Guess, stretches
+from modelserver.tokens import tokenize
+from tests.learning.made import VILLAGES, examples, tiny_transformer
+
+TEXTS = st.text("aZ1 _#@.'\n\u200d\u064eﷺﬁİبلواـ🌊", max_size=30)
+
+
+@pytest.fixture(scope="module")
+def ensemble(tmp_path_factory):
+    from modelserver.transformer import TransformerTagger
+
+    tagger = Ensemble(CrfTagger(), TransformerTagger(tiny_transformer(tmp_path_factory.mktemp("tiny"))))
+    tagger.fit(examples(400))
+    return tagger
+
+
+def test_each_tagger_learns_a_small_task(ensemble):
+    unseen = examples(40, seed=1)
+    for tagger in (ensemble.quick, ensemble.network, ensemble):
+        assert span_score([it.spans for it in unseen], tagger.tag([Example(it.text) for it in unseen])).f1 == 1
+
+
+def test_a_long_post_is_read_to_its_end(ensemble):
+    text = " ".join(it.text for it in examples(100, seed=2))
+    found = [text[start:end] for start, end, _ in ensemble.tag([Example(text)])[0]]
+    assert sum(name in VILLAGES for name in found) > 90
+    assert ensemble.network.guess([Example(text)])[0][-1].start > len(text) - 100
+
+
+def test_windows_answer_for_each_word_once_and_fit_the_model(ensemble):
+    text = " ".join("x" * (n % 13 + 1) for n in range(300))
+    windows = ensemble.network._windows([Example(text)], [tokenize(text)])
+    assert [word for window in windows for word in window.words] == list(range(300))
+    assert all(max(window.firsts) < len(window.pieces) - 1 < 128 for window in windows)
+
+
+@given(TEXTS)
+def test_any_text_gets_spans_that_a_person_could_have_submitted(ensemble, text):
+    for part in (text, f"{text} Zorvath {text}"):
+        check_spans(ensemble.tag([Example(part)])[0], part, ["ctc"])
+
+
+def test_a_name_is_found_behind_an_attached_preposition():
+    places = ["زرفات", "كلبين", "دنمار"]
+    taught = [Example(f"حريق ب{name} الآن {n}", [Span(6, 11, "ctc")]) for n in range(4) for name in places]
+    tagger = Ensemble(CrfTagger())
+    tagger.fit(taught)
+    assert tagger.tag([Example("سيول وبزرفات الآن")]) == [[Span(7, 12, "ctc")]]
+
+
+def test_a_name_that_was_marked_once_is_suggested_at_once():
+    tagger = Ensemble(CrfTagger())
+    tagger.fit(examples(3))
+    assert tagger.tag([Example("we are in Quillby now")]) == [[Span(10, 17, "ctc")]]
+
+
+@given(st.lists(st.sampled_from("BIO"), max_size=8))
+def test_certain_tags_give_the_spans_that_they_spell(tags):
+    tokens = [(at, at + 1) for at in range(len(tags))]
+    found = stretches(tokens, *([float(tag == wanted) for tag in tags] for wanted in "BI"))
+    spelled = from_tags(tokens, [f"{tag}-a" for tag in tags])
+    assert list(found) == [(span.start, span.end - 1, 1) for span in spelled]
+
+
+def test_mnlp_does_not_favour_a_long_post():
+    short, long = Example("at Aba"), Example("at Aba and at Oyo and a good many more words")
+    one, two = [Guess(3, 6, 0.5, {})], [Guess(3, 6, 0.5, {}), Guess(14, 17, 0.5, {})]
+    assert least_confidence(short, one) < least_confidence(long, two)
+    assert mnlp(short, one) > mnlp(long, two)
+
+
+def test_one_event_cannot_fill_the_queue():
+    names = [f"{a}{b}" for a in "abcdefgh" for b in "abcdefgh"]
+    posts = [Example(name, event="big" if n > 9 else "small") for n, name in enumerate(names)]
+    guesses = [[Guess(0, 2, 0.5 if post.event == "big" else 0.3, {})] for post in posts]
+    assert 4 <= sum(posts[index].event == "small" for index in most_informative(posts, guesses, 20)) < 10
