@@ -2,6 +2,7 @@
 
 import random
 import string
+import zlib
 
 from annotator.jobs.services import start
 from modelserver.spans import Span
@@ -28,8 +29,12 @@ def examples(count, seed=0, code="ctc"):
     return [Example(text, [Span(**span(text, village, code))]) for text, village in sentences(count, seed)]
 
 
-def decide(team, count, code="ctc", seed=0, villages=VILLAGES, **fields):
-    return [team.post(text, span(text, village, code), **fields) for text, village in sentences(count, seed, villages)]
+def decide(team, count, code="ctc", seed=0, villages=VILLAGES, sample="pool"):
+    """The same posts fall in the held-out slice in every run, whatever tests came before."""
+    return [
+        team.post(text, span(text, village, code), sample=sample, copy_key=zlib.crc32(f"{sample}{text}".encode()))
+        for text, village in sentences(count, seed, villages)
+    ]
 
 
 def work(team):

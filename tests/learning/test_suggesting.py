@@ -1,6 +1,8 @@
 import pytest
 
 from annotator.jobs.models import Job
+from annotator.jobs.running import claim, run
+from annotator.jobs.services import start
 from annotator.learning import taggers
 from annotator.learning.models import Reading
 from annotator.posts.mentions import set_mentions
@@ -156,3 +158,23 @@ def test_a_transformer_that_will_not_run_leaves_the_quick_learner_serving(team, 
     work(team)
     assert (suggested(post), post.suggestion.source) == ([("Zorvath", "ctc")], "v1")
     assert "A transformer is not at work" in team.person("admin").get("models/").text
+
+
+def test_after_two_crashes_the_job_does_without_the_transformer(team, settings, tmp_path):
+    settings.BASE_MODELS = {"en": str(tiny_transformer(tmp_path, ["O", "I-LOC", "B-LOC"])), "ar": "off"}
+    team.post("Fire in Athens")
+    Job.objects.create(project=team.project, kind="suggest", queue="predict", crashes=2)
+    run_jobs()
+    assert Suggestion.objects.get().source == "gazetteer"
+
+
+def test_a_long_sweep_gives_way_to_another_projects_new_labels_and_then_goes_on(team):
+    for number in range(300):
+        team.post(f"Day {number} in Athens")
+    long, urgent = start("suggest", team.project), start("suggest", Team("other").project)
+    assert claim(long)
+    run(long)
+    assert Suggestion.objects.count() < 300
+    assert Job.objects.filter(state="queued").earliest("pk") == urgent
+    run_jobs()
+    assert Suggestion.objects.count() == 300
