@@ -14,13 +14,14 @@ MENTION_COLUMNS = (
 )  # fmt: skip
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 # Readers that use `splitlines` break at these, which JSON leaves as they are.
-_LINE_BREAKS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
+_LINE_BREAKS = {character.encode(): b"\\u%04x" % ord(character) for character in "\x85\u2028\u2029"}
 
 
-def as_json(value: Any) -> str:
-    line = orjson.dumps(value).decode()
+def as_json(value: Any) -> bytes:
+    line = orjson.dumps(value)
     for character, escape in _LINE_BREAKS.items():
-        line = line.replace(character, escape)
+        if character[-1] in line:  # One byte is much quicker to look for.
+            line = line.replace(character, escape)
     return line
 
 

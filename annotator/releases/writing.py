@@ -1,11 +1,12 @@
 """Making a release: read one snapshot, write every file, store them, and only then let it be seen."""
 
+import codecs
 import csv
-import json
 import uuid
 from dataclasses import asdict
 
 import numpy as np
+import orjson
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -47,16 +48,16 @@ def write_release(job: Job, version: str, options: Options) -> Release:
             if options.annotations:
                 report(plan.size, plan.size, "Writing each person’s annotations")
                 answers = raw_annotations(project, ledger, scrubber)
-                draft.file(FULL, "annotations.jsonl").writelines(formats.as_json(each) + "\n" for each in answers)
+                draft.file(FULL, "annotations.jsonl").writelines(formats.as_json(each) + b"\n" for each in answers)
             report(plan.size, plan.size, "Measuring agreement")
             release.about = describe(project, version, options, tally.summary() | {"left_out": plan.left_out}, scrubber)
         for edition in EDITIONS:
             job.report(plan.size, plan.size, "Storing the files")
             about = for_edition(release.about, edition)
-            draft.file(edition, "README.md").write(data_card(about))
+            draft.file(edition, "README.md").write(data_card(about).encode())
             draft.store(release, edition)
             manifest = about | {"files": release.files[edition]}
-            draft.file(edition, "manifest.json").write(json.dumps(manifest, ensure_ascii=False, indent=2) + "\n")
+            draft.file(edition, "manifest.json").write(orjson.dumps(manifest, option=orjson.OPT_INDENT_2) + b"\n")
             draft.store(release, edition)
     default_storage.save(release.ledger_path, ContentFile(ledger.tobytes()))
     if previous := project.releases.first():
@@ -71,25 +72,27 @@ class _DataFiles:
     def __init__(self, draft: Draft) -> None:
         kinds = [(FULL, "jsonl"), (IDS_ONLY, "jsonl"), (FULL, "bio"), (FULL, "bilou")]
         self.by_split = [[draft.file(edition, f"{split}.{kind}") for edition, kind in kinds] for split in SPLITS]
-        self.table = csv.writer(draft.file(FULL, "mentions.csv"), quoting=csv.QUOTE_NONNUMERIC)
+        self.table = csv.writer(
+            codecs.getwriter("utf-8")(draft.file(FULL, "mentions.csv")), quoting=csv.QUOTE_NONNUMERIC
+        )
         self.table.writerow(formats.MENTION_COLUMNS)
-        self.map, self.separator = draft.file(FULL, "mentions.geojson"), "\n"
-        self.map.write('{"type": "FeatureCollection", "features": [')
+        self.map, self.separator = draft.file(FULL, "mentions.geojson"), b"\n"
+        self.map.write(b'{"type": "FeatureCollection", "features": [')
 
     def add(self, record: Record) -> None:
         line, split = record.line, record.placed.split
         full, ids_only, bio, bilou = self.by_split[split]
-        full.write(formats.as_json(line) + "\n")
-        ids_only.write(formats.as_json(formats.without_text(line)) + "\n")
+        full.write(formats.as_json(line) + b"\n")
+        ids_only.write(formats.as_json(formats.without_text(line)) + b"\n")
         in_bio, in_bilou = tagged(line["text"], record.spans)
-        bio.write(in_bio)
-        bilou.write(in_bilou)
+        bio.write(in_bio.encode())
+        bilou.write(in_bilou.encode())
         for mention in line["location_mentions"]:
             row = formats.mention_row(line, SPLITS[split], mention)
             self.table.writerow(formats.as_cells(row))
             if mention["toponym"]:
                 self.map.write(self.separator + formats.as_json(formats.as_feature(row)))
-                self.separator = ",\n"
+                self.separator = b",\n"
 
     def finish(self) -> None:
-        self.map.write("\n]}\n")
+        self.map.write(b"\n]}\n")
