@@ -74,6 +74,7 @@ class Installation:
             **({} if weights else {"HF_HOME": str(self.home / "no-weights"), "HF_HUB_OFFLINE": "1"}),
             **env,
         }
+        self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)  # Only the tests' own process needs it.
 
     def run(self, *args, check=True):
         done = subprocess.run([*self.command, *map(str, args)], env=self.env, capture_output=True, text=True)
