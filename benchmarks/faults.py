@@ -8,6 +8,7 @@ A killed worker's job is taken up after half a minute of silence, so a stack tak
 
 import argparse
 import contextlib
+import signal
 import subprocess
 import sys
 import time
@@ -20,17 +21,18 @@ from tests.operations.load import API, Load, harm, imported, job_state, one, pyt
 
 PEOPLE, POSTS, UPLOADED = 8, 8000, 8000
 _DECIDE = """
-from django.conf import settings
 from annotator.posts.importing import import_rows
-from tests.learning.made import sentences, tiny_transformer
-tiny_transformer(settings.BASE_MODELS["en"])
-made = enumerate(sentences(2000))
-rows = [{"id": n, "text": text, "location_mentions": [{"text": name, "type": "ctc"}]} for n, (text, name) in made]
+from tests.learning.made import sentences
+made = ((text, [{"text": village, "type": "ctc"}]) for text, village in sentences(COUNT, seed=COUNT))
+rows = [{"id": f"gold{COUNT}-{n}", "text": text, "location_mentions": marks} for n, (text, marks) in enumerate(made)]
 import_rows(Project.objects.get(), rows, event="Floods", labels="gold")
 """
+# A tiny transformer with random weights.
 _TRAIN = """
 from annotator.jobs.services import start
-print(start("train", Project.objects.get(), {"lang": "en", "posts": 2000}).pk)
+from tests.learning.made import tiny_transformer
+tiny_transformer(FOLDER)
+print(start("train", Project.objects.get(), {"lang": "en", "posts": COUNT}).pk)
 """
 COMMANDS = {"web": ["serve", "--no-worker", "--no-demo", "--port"], "worker": ["worker"]}
 
@@ -42,12 +44,9 @@ class Rig(contextlib.ExitStack):
         self.disk = self.enter_context(SmallDisk(800))
         self.servers = self.enter_context(Servers(self.disk.folder)) if stack == "postgres" else None
         env = self.servers.env if self.servers else {"DATABASE_URL": "", "CELERY_BROKER_URL": ""}
-        # A tiny transformer with random weights, which is trained only when we say so.
-        models = {"MODEL_EN": str(self.disk.folder / "tiny"), "MODEL_AR": "off", "TUNE_AFTER": str(10**9)}
-        env |= {f"TOPONYMIST_{name}": value for name, value in models.items()}
+        env |= {"TOPONYMIST_MODEL_EN": "off", "TOPONYMIST_MODEL_AR": "off", "TOPONYMIST_TUNE_AFTER": str(10**9)}
         self.site = Installation(self.disk.folder / "home", **env)
         admin, self.tokens = set_up(self.site, PEOPLE, POSTS)
-        python(self.site, _DECIDE)
         self.admin = self.enter_context(self.site.client(admin))
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self.start("web", "worker")
@@ -102,16 +101,21 @@ def worker_in_an_import(rig: Rig, load: Load) -> str:
 
 
 def worker_in_training(rig: Rig, load: Load) -> str:
-    job = int(python(rig.site, _TRAIN))
+    load.pause = 2  # Training takes only the CPU that the web server leaves.
+    rig.site.env["TOPONYMIST_MODEL_EN"] = folder = str(rig.disk.folder / "tiny")
+    rig.restart("worker")
+    job = int(python(rig.site, f"COUNT, FOLDER = 200, {folder!r}{_DECIDE}{_TRAIN}"))
     rig.under_way(job, "done > 0 AND message LIKE 'Fine-tuning%'")
     rig.restart("worker")
     story = rig.finish(job)
+    rig.site.env["TOPONYMIST_MODEL_EN"] = "off"
     (file,) = (file for (file,) in rig.site.sql("SELECT file FROM learning_version WHERE kind = 'transformer'"))
     assert zipfile.ZipFile(rig.site.home / "files" / file).testzip() is None
     return story
 
 
 def worker_in_a_release(rig: Rig, load: Load) -> str:
+    python(rig.site, f"COUNT = 2000{_DECIDE}")
     decided = one(rig.site, "SELECT count(*) FROM posts_post WHERE decided_at IS NOT NULL")
     job = rig.admin.post(f"{API}/releases/", json={"version": "1"}).json()["id"]
     rig.under_way(job, "total > 0")
@@ -189,6 +193,7 @@ def main() -> None:
     parser.add_argument("--stacks", nargs="+", choices=["sqlite", "postgres"], default=["sqlite", "postgres"])
     parser.add_argument("--only", nargs="+", default=[""], metavar="WORD", help="the faults with one of these words")
     options, sound = parser.parse_args(), True
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers stop and the disk is unmounted
     faults = [fault for fault in FAULTS if any(word in fault.__name__ for word in options.only)]
     print("| Stack | Fault | Acknowledged | 503 | No reply | Harm | Job | Seconds |\n" + "|---" * 8 + "|")
     for stack in options.stacks:

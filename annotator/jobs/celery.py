@@ -23,6 +23,7 @@ app.conf.update(
 if settings.BROKER_URL.startswith("filesystem:"):
     folder = settings.HOME / "broker"
     folder.mkdir(exist_ok=True)
+    app.conf.broker_url = "filesystem://localhost"  # It warns if it is given no host.
     app.conf.broker_transport = "annotator.jobs.file_broker:Transport"
     app.conf.broker_transport_options = {
         "data_folder_in": str(folder),
