@@ -37,6 +37,8 @@ def make_check(post: Post, mention: Mention | None = None, practice: bool = Fals
     link = Link.objects.decided().filter(mention=mention).first() if mention else None
     if not post.decided_at or (mention and not link):
         raise Conflict("Only a decided item can be a check question.")
+    if link and not link.toponym:
+        raise Conflict("An unresolvable mention would reward giving up, so it cannot be a check question.")
     if not mention and post.tasks.filter(reason=Reason.PILOT).exists():
         raise Conflict("Every member can see the answers to a pilot post, so it cannot be a check question.")
     task = new_task(project, stage, post, mention, state=TaskState.CHECK, slots=0, round=0)

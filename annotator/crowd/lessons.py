@@ -70,7 +70,8 @@ class Lesson(NamedTuple):
 
 def pieces(post: Post, spans: list[Span]) -> list[dict[str, Any]]:
     """For templates/crowd/marked.html."""
-    text, types, parts, at = post.masked, post.project.types_by_code, [], 0
+    text, types, at = post.masked, post.project.types_by_code, 0
+    parts: list[dict[str, Any]] = []
     for start, end, code in spans:
         parts += [{"text": text[at:start]}, {"text": text[start:end], "type": code, "name": types.get(code, code)}]
         at = end
@@ -80,7 +81,7 @@ def pieces(post: Post, spans: list[Span]) -> list[dict[str, Any]]:
 def lesson_of(check: Check) -> Lesson:
     task = check.task
     spans = [task.mention.span] if task.mention else load_spans(check.answer()["spans"])
-    return Lesson(task.post, spans, check.note, check.link and check.link.toponym)
+    return Lesson(task.post, spans, check.note, check.link.toponym if check.link else None)
 
 
 def lessons(member: Member, stage: str) -> tuple[list[Lesson], list[Lesson]]:

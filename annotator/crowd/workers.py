@@ -1,5 +1,6 @@
 """A study's one address, which shows a worker whatever step they are at."""
 
+import re
 import secrets
 from typing import Any
 
@@ -77,7 +78,7 @@ def _consent(request: HttpRequest, study: Study, username: str) -> HttpResponse:
 def _word(request: HttpRequest, name: str) -> str:
     """Nothing, for a placeholder that the platform did not fill in."""
     value = request.GET.get(name, "")
-    return value if len(value) <= 100 and WORD.regex.match(value) else ""
+    return value if len(value) <= 100 and re.match(WORD.regex, value) else ""
 
 
 def _learn(request: HttpRequest, participant: Participant) -> HttpResponse:
