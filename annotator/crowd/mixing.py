@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -26,7 +26,7 @@ from annotator.projects.models import LogEntry, Member
 @receiver(leasing)
 def _instead(member: Member, task: Task, **_kwargs: Any) -> Assignment | None:
     if member.kind == Member.Kind.CROWD and _is_qualifying(member, task.stage):
-        if lease := _lease_check(member, task):
+        if lease := _lease_check(member, task, qualifying=True):
             return lease
         raise NoWork(_("There is nothing more in this step."))
     # Meta-annotators and admins can look the answers up.
@@ -41,27 +41,29 @@ def _instead(member: Member, task: Task, **_kwargs: Any) -> Assignment | None:
 def _is_qualifying(member: Member, stage: str) -> bool:
     """Raises NoWork unless the worker is due another item of this stage."""
     at_work = member.participations.filter(step__in=AT_WORK, study__stage=stage, study__paused=False)
-    participant = at_work.select_related("study").with_counts().first()
-    if participant:
-        had = participant.done + participant.held
-        if participant.step == Step.QUALIFICATION and had + participant.skipped < participant.study.questions:
+    if participant := at_work.select_related("study").first():
+        counts, study = participant.counts(), participant.study
+        had = counts.done + counts.held
+        if participant.step == Step.QUALIFICATION and had + counts.skipped < study.questions:
             return True
-        if participant.step == Step.BATCH and had < participant.study.items and not skipped_too_much(participant):
+        if participant.step == Step.BATCH and had < study.items and not skipped_too_much(counts, study):
             return False
     raise NoWork(_("There is nothing more in this step."))
 
 
-def _lease_check(member: Member, real: Task) -> Assignment | None:
+def _lease_check(member: Member, real: Task, qualifying: bool = False) -> Assignment | None:
     """One that is like the real item that they would have had, on a post that they have not met."""
     met = Assignment.objects.filter(member=member, task__in=Task.objects.filter(post=OuterRef(OuterRef("post"))))
     if real.stage != Stage.LABEL:  # Labelling a post tells nothing of its links.
         met = met.filter(task__stage__in=PHASES)
     hidden = live_checks(member.project, real.stage).filter(practice=False)
-    tasks = Task.objects.filter(served_by(member), ~Exists(met), pk__in=hidden.values("task"), lang=real.lang)
-    tasks = tasks.annotate(alike=Q(event=real.event_id)).select_related("question", "mention")
-    task = tasks.order_by("-alike", "?").first()
-    if task is None:
+    tasks = Task.objects.filter(served_by(member), ~Exists(met), pk__in=hidden.values("task"))
+    left = list(tasks.order_by("pk").values_list("pk", "lang", "event"))
+    alike = [pk for pk, lang, event in left if (lang, event) == (real.lang, real.event_id)]
+    alike = alike or [pk for pk, lang, _event in left if lang == real.lang or qualifying]
+    if not alike:
         return None
+    task = Task.objects.select_related("question", "mention").get(pk=random.choice(alike))
     now = timezone.now()
     lease = Assignment(task=task, member=member, leased_at=now)
     lease.expires_at = now + timedelta(minutes=member.project.lease_minutes)

@@ -1,10 +1,11 @@
 import secrets
-from typing import Any
+from collections import Counter
+from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
-from django.db.models import Count, F, Q, Sum
+from django.db.models import F, Q
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -13,6 +14,9 @@ from annotator.linking.models import Link
 from annotator.projects.models import Member, Project
 from modelserver.spans import dump_spans
 
+State = Assignment.State
+# Of one decision for many mentions, only the item on which it was made is a piece of work.
+ON_SCREEN = Q(group=None) | Q(group=F("pk"))
 STAGES = [(Stage.LABEL, "Labelling"), (Stage.LINK1, "Linking, phase 1")]
 # Nothing that a spreadsheet could take for a formula, or an address for anything but a value.
 WORD = RegexValidator(r"\A[A-Za-z0-9][A-Za-z0-9_.@-]*\Z", _("Use Latin letters and digits, and _ . @ or - after them."))
@@ -33,10 +37,10 @@ class Rule(models.Model):
         help_text="Newcomers, and people below the bar, get three times as many. 0 leaves only the qualification.",
     )
     bar = models.FloatField(
-        default=0.7, validators=between(0, 1), help_text="The mean score expected on checks. 0 pauses nobody."
+        default=0.8, validators=between(0, 1), help_text="The mean score expected on checks. 0 pauses nobody."
     )
     allowance = models.FloatField(
-        default=1.5,
+        default=2.0,
         validators=between(0, 20),
         help_text="Someone is paused once their last 20 checks fall short of the bar by more than this many points.",
     )
@@ -156,19 +160,11 @@ class Step(models.TextChoices):
 AT_WORK = (Step.QUALIFICATION, Step.BATCH)
 
 
-class ParticipantQuerySet(models.QuerySet["Participant"]):
-    def with_counts(self) -> models.QuerySet[Any]:
-        """Adds `done`, `held`, `skipped` and `seconds`: of the batch or, before it, of the qualification."""
-
-        def items(**where: Any) -> Q:
-            return Q(**{f"member__assignments__{name}": value for name, value in where.items()})
-
-        theirs = items(leased_at__gte=F("counted_from")) & (Q(ended_at=None) | items(leased_at__lte=F("ended_at")))
-        # One decision for many mentions is one item.
-        theirs &= items(group=None) | items(group=F("member__assignments"))
-        states = {"done": "submitted", "held": "leased", "skipped": "skipped"}
-        counts = {name: Count("member__assignments", filter=theirs & items(state=s)) for name, s in states.items()}
-        return self.annotate(seconds=Sum("member__assignments__seconds", filter=theirs, default=0), **counts)
+class Counts(NamedTuple):
+    done: int
+    held: int
+    skipped: int
+    seconds: float
 
 
 class Participant(models.Model):
@@ -185,10 +181,8 @@ class Participant(models.Model):
     practised = models.PositiveSmallIntegerField(default=0)
     qualification = models.FloatField(null=True)
     joined_at = models.DateTimeField(auto_now_add=True)
-    counted_from = models.DateTimeField(auto_now_add=True)  # and again as the batch starts
+    started_at = models.DateTimeField(null=True)  # the batch
     ended_at = models.DateTimeField(null=True)
-
-    objects = ParticipantQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -206,3 +200,14 @@ class Participant(models.Model):
             Step.STOPPED: self.study.stopped_code,
         }
         return codes.get(self.step, "")
+
+    def counts(self) -> Counts:
+        """Of the batch or, before it, of the qualification."""
+        since = self.started_at or self.joined_at
+        items = Assignment.objects.filter(ON_SCREEN, member=self.member_id, leased_at__gte=since)
+        if self.ended_at:
+            items = items.filter(leased_at__lte=self.ended_at)
+        rows = list(items.values_list("state", "seconds"))
+        states = Counter(state for state, _seconds in rows)
+        seconds = sum(seconds or 0.0 for _state, seconds in rows)
+        return Counts(states[State.SUBMITTED], states[State.LEASED], states[State.SKIPPED], seconds)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from statistics import fmean, median
 from typing import Any
 
-from django.db.models import Avg, Count, F, Q, Window
+from django.db.models import Avg, Count, Q, Window
 from django.db.models.functions import RowNumber
 
 from annotator.assignments.models import BLIND_STAGES, Assignment, Stage
 from annotator.assignments.visibility import visible_answers
-from annotator.crowd.models import Check, Mark
+from annotator.crowd.models import ON_SCREEN, Check, Mark
 from annotator.crowd.scoring import accepted_wrong, score
 from annotator.linking.models import Link
 from annotator.posts.models import Mention
@@ -58,8 +58,7 @@ def records(viewer: Member, members: Sequence[Member]) -> list[Record]:
     for pk, count, mean in marks.values_list("member").annotate(Count("pk"), Avg("score")):
         found[pk].checks, found[pk].score = count, mean
 
-    # Of one decision for many mentions, only the one that was on screen says anything about the person.
-    decisions = theirs.filter(Q(group=None) | Q(group=F("pk")), state=State.SUBMITTED)
+    decisions = theirs.filter(ON_SCREEN, state=State.SUBMITTED)
     newest = decisions.annotate(n=Window(RowNumber(), partition_by="member", order_by="-submitted_at"))
     ids = list(newest.filter(n__lte=RECENT).values_list("pk", flat=True))
     recent = list(

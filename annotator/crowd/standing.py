@@ -29,9 +29,10 @@ def resume(member: Member) -> None:
     member.marks.update(counts=False)
     last = member.participations.order_by("pk").last()
     if last and last.step in (Step.STOPPED, Step.SCREENED_OUT):
-        if last.step == Step.SCREENED_OUT:
-            last.counted_from = timezone.now()
-        last.step, last.ended_at = Step.BATCH, None
+        # Someone who was turned away at the door has still to read and practise.
+        tested = last.started_at or last.qualification is not None
+        last.step, last.ended_at = Step.BATCH if tested else Step.GUIDELINES, None
+        last.started_at = last.started_at or (timezone.now() if tested else None)
         last.save()
 
 

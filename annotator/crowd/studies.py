@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotator.assignments.leases import NoWork, give_up_leases, next_assignment, waiting
 from annotator.crowd.checks import live_checks
-from annotator.crowd.models import Participant, Step, Study
+from annotator.crowd.models import Counts, Participant, Step, Study
 from annotator.crowd.standing import pause
 from annotator.projects.errors import Conflict
 from annotator.projects.models import Member, Project, Role, User
@@ -91,19 +91,15 @@ def move(participant: Participant, step: str, **fields: Any) -> None:
     participant.refresh_from_db(fields=["step", *fields])
 
 
-def counted(participant: Participant) -> Any:
-    return Participant.objects.select_related("study").with_counts().get(pk=participant.pk)
-
-
-def skipped_too_much(counts: Any) -> bool:
+def skipped_too_much(counts: Counts, study: Study) -> bool:
     """Skipping is no way to read the whole corpus, or to pick out the easy items."""
-    return bool(counts.skipped >= max(10, counts.study.items))
+    return counts.skipped >= max(10, study.items)
 
 
 def settle(participant: Participant) -> None:
     """Move someone who is at work on to their next step or their end, if they have nothing left to do."""
     member, study = participant.member, participant.study
-    counts = counted(participant)
+    counts = participant.counts()
     if participant.step == Step.BATCH and counts.done >= study.items:
         _end(participant, Step.COMPLETED)
     elif member.paused or member.removed:
@@ -111,7 +107,8 @@ def settle(participant: Participant) -> None:
     elif study.paused or _has_work(participant):
         return
     elif participant.step == Step.BATCH:
-        _end(participant, Step.STOPPED if skipped_too_much(counts) else Step.RAN_OUT if counts.done else Step.NO_WORK)
+        early = Step.RAN_OUT if counts.done else Step.NO_WORK
+        _end(participant, Step.STOPPED if skipped_too_much(counts, study) else early)
     elif not waiting(member, study.stage, 1):
         _end(participant, Step.NO_WORK)
     else:
@@ -127,10 +124,10 @@ def _has_work(participant: Participant) -> bool:
 
 def _qualify(participant: Participant, asked: int) -> None:
     """A skipped question scores nothing. With no question to ask, everyone passes."""
-    marks = participant.member.marks.filter(assignment__leased_at__gte=participant.counted_from)
+    marks = participant.member.marks.filter(assignment__leased_at__gte=participant.joined_at)
     score = round(sum(marks.values_list("score", flat=True)) / asked, 9) if asked else None
     if score is None or score >= participant.study.pass_mark:
-        move(participant, Step.BATCH, qualification=score, counted_from=timezone.now())
+        move(participant, Step.BATCH, qualification=score, started_at=timezone.now())
         settle(participant)
     else:
         _end(participant, Step.SCREENED_OUT, qualification=score)

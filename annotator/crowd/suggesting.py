@@ -61,4 +61,8 @@ def _before_deciding(post: Post) -> list[Span]:
     """What the post's own annotators were shown first, or else what a model that has learned nothing would show."""
     votes = Assignment.objects.votes().filter(task__post=post, task__stage=Stage.LABEL, shown__has_key="suggestions")
     first = votes.order_by("submitted_at").first()
-    return load_spans(first.shown["suggestions"]) if first else []
+    if first:
+        return load_spans(first.shown["suggestions"])
+    from annotator.learning.taggers import cold_spans  # numpy would slow every start-up
+
+    return cold_spans(post.project, [post])[0]

@@ -4,7 +4,7 @@ import csv
 from datetime import datetime
 from typing import Any
 
-from annotator.crowd.models import Step, Study
+from annotator.crowd.models import Counts, Study
 from annotator.crowd.people import PAGE, records
 from annotator.projects.models import Member
 
@@ -19,15 +19,14 @@ def write_participants(study: Study, viewer: Member, file: Any) -> None:
     """No cell needs guarding against formulas: ids and codes start with a letter or digit."""
     table = csv.writer(file)
     table.writerow(COLUMNS)
-    everyone = list(study.participants.with_counts().select_related("member__set_aside").order_by("pk"))
+    everyone = list(study.participants.select_related("member__set_aside").order_by("pk"))
     for start in range(0, len(everyone), PAGE):
         some = everyone[start : start + PAGE]
         for who, work in zip(some, records(viewer, [each.member for each in some]), strict=True):
-            # Until the batch starts, the counts are those of the qualification.
-            in_batch = who.step not in (Step.QUALIFICATION, Step.SCREENED_OUT)
+            batch = who.counts() if who.started_at else Counts(0, 0, 0, 0.0)
             row = [
                 who.external_id, who.member.name, who.prolific_study, who.prolific_session, who.step, who.code,
-                who.joined_at, who.ended_at, who.done * in_batch, who.skipped * in_batch, who.seconds / 60 * in_batch,
+                who.joined_at, who.ended_at, batch.done, batch.skipped, batch.seconds / 60,
                 work.seconds, who.qualification, work.checks, work.score, work.agreement, len(work.wrong_suggestions),
                 sum(work.wrong_suggestions), bool(who.member.paused), hasattr(who.member, "set_aside"),
             ]  # fmt: skip

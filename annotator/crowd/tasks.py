@@ -3,12 +3,14 @@ from typing import Any
 from annotator.crowd.models import SetAside
 from annotator.crowd.recounting import answers_set_aside, put_back, take_out
 from annotator.jobs.models import Job
-from annotator.jobs.services import handler
+from annotator.jobs.services import handler, start
 
 
 @handler("set_aside")
 def set_aside(job: Job) -> dict[str, Any]:
     """Brings a person's votes in line with what the admin last asked for, whichever way that is."""
+    from annotator.learning.services import forget  # numpy would slow every start-up
+
     member = job.project.members.get(pk=job.args["member"])
     aside = SetAside.objects.filter(member=member).exists()
     answers = member.assignments.votes() if aside else answers_set_aside(member)
@@ -19,4 +21,8 @@ def set_aside(job: Job) -> dict[str, Any]:
             job.report(done, len(ids), f"{'Setting aside' if aside else 'Restoring'} {member}’s answers")
         vote = member.assignments.select_related("task__mention").get(pk=pk)
         take_out(vote) if aside else put_back(vote)
+    if aside and answers_set_aside(member).exists():
+        forget(job.project)
+    else:
+        start("suggest", job.project)
     return {"answers": len(ids), "left_out": answers_set_aside(member).count()}

@@ -122,10 +122,10 @@ def progress(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _progress(participant: Participant) -> dict[str, int]:
-    counts = studies.counted(participant)
+    counts = participant.counts()
     if participant.step == Step.QUALIFICATION:
-        return {"done": counts.done + counts.skipped, "total": counts.study.questions}
-    return {"done": counts.done, "total": counts.study.items}
+        return {"done": counts.done + counts.skipped, "total": participant.study.questions}
+    return {"done": counts.done, "total": participant.study.items}
 
 
 def _page(request: HttpRequest, study: Study, name: str, **context: Any) -> HttpResponse:

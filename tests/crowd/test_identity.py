@@ -50,7 +50,7 @@ def test_one_browser_is_one_vote_whatever_its_id_session_or_study(team):
     renamed.page()
     assert len(work(second.start())) == 1
     assert Member.objects.count() == 1
-    assert [each.done for each in Participant.objects.with_counts().order_by("pk")] == [2, 1]
+    assert [each.counts().done for each in Participant.objects.order_by("pk")] == [2, 1]
 
 
 def test_consent_sent_twice_makes_one_worker_who_is_not_locked_out(team):

@@ -1,5 +1,3 @@
-import os
-
 from playwright.sync_api import expect
 
 from annotator.assignments.models import Assignment, Stage
@@ -12,7 +10,6 @@ PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobil
 
 def is_sound(page):
     page.screenshot(
-        path=f"/tmp/crowd-shots/{os.environ['PYTEST_CURRENT_TEST'].split('::')[1][5:14]}{len(os.listdir('/tmp/crowd-shots')):02}.png",
         full_page=True,
     )
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]

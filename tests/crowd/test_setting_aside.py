@@ -5,6 +5,7 @@ import pytest
 from annotator.assignments.models import Assignment, Task
 from annotator.crowd.standing import resume, set_aside, undo_set_aside
 from annotator.gazetteer.search import search
+from annotator.jobs.services import start
 from annotator.labeling.consensus import consensus
 from annotator.linking.models import Link
 from annotator.posts.models import Mention, Suggestion
@@ -123,3 +124,15 @@ def test_any_mix_of_work_setting_aside_and_undoing_keeps_the_votes_true(team, se
             if not task.is_open:
                 mentions = consensus([load_spans(vote.answer["spans"]) for vote in votes]).mentions
                 assert [mention.span for mention in task.post.mentions.current()] == mentions
+
+
+def test_a_model_that_learned_from_the_work_is_withdrawn(team):
+    new_posts(team, 8)
+    people = team.annotators()
+    for person in people:
+        work(person)
+    start("suggest", team.project)
+    run_jobs()
+    assert team.project.versions.filter(state="current").exists()
+    aside(people[0]), aside(people[1])
+    assert not team.project.versions.filter(state="current").exists()

@@ -176,3 +176,9 @@ def test_the_command_refuses_bad_options(team, wrong):
     with pytest.raises(CommandError):
         call_command("create_study", "flood", "--posts", "5", "--completion-code", "C0DE", wrong)
     assert not team.project.studies.exists()
+
+
+def test_a_post_in_a_language_without_checks_does_not_cut_the_qualification_short(team):
+    team.post("سيول في Kochi الآن", lang="ar")
+    new_checks(team, 2)
+    assert len(work(Worker(new_study(team)).start())) == 2
