@@ -64,6 +64,7 @@ class NewProjectForm(forms.ModelForm):
     guidelines = forms.CharField(
         required=False, widget=forms.Textarea({"rows": 10, "dir": "auto"}), help_text="Markdown."
     )
+    take_part = forms.BooleanField(label="I will label, review and link too", initial=True, required=False)
     field_order = ["name", "slug", "type_set", "own_types", "guidelines"]
 
     class Meta:

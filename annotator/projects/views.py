@@ -25,9 +25,10 @@ def new_project(request: HttpRequest) -> HttpResponse:
     form = forms.NewProjectForm(request.POST or None, initial={"guidelines": services.STARTING_GUIDELINES})
     if form.is_valid():
         fields = {name: value for name, value in form.cleaned_data.items() if name != "type_set"}
+        roles = Role.values if fields.pop("take_part") else [Role.ADMIN]
         with transaction.atomic():
             project = services.create_project(types=fields.pop("own_types"), **fields)
-            log(services.add_member(project, user.username, [Role.ADMIN]), "Created the project")
+            log(services.add_member(project, user.username, roles), "Created the project")
         return redirect("project", project.slug)
     return render(request, "projects/new.html", {"form": form})
 

@@ -29,7 +29,7 @@ def set_up(admin, tmp_path):
     admin.get_by_role("button", name="Upload and preview").click()
     admin.locator("[name=event]").fill("Storm")
     admin.get_by_role("button", name="Import", exact=True).click()
-    expect(admin.get_by_role("button", name="Undo")).to_be_visible(timeout=90_000)
+    expect(admin.get_by_text("Undo this import")).to_be_visible(timeout=90_000)
     expect(admin.get_by_text(re.compile("spreadsheet.*rounded|rounded.*spreadsheet"))).to_be_visible()
 
 
