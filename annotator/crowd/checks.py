@@ -1,6 +1,7 @@
 """Turning decided items into check questions."""
 
 import random
+from collections.abc import Iterator
 from typing import Any
 
 from django.db import transaction
@@ -71,7 +72,7 @@ def make_checks(project: Project, stage: str, sources: list[str], count: int, pr
     return made
 
 
-def _draw(project: Project, stage: str, sources: list[str]) -> Any:
+def _draw(project: Project, stage: str, sources: list[str]) -> Iterator[tuple[Post, Mention | None]]:
     if stage == Stage.LINK1:
         phases = {"reviewed": [2, 3], "unanimous": [1], "gold": [Link.IMPORTED]}
         links = Link.objects.decided().filter(mention__post__project=project, toponym__isnull=False)

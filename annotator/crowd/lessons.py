@@ -73,7 +73,7 @@ def pieces(post: Post, spans: list[Span]) -> list[dict[str, Any]]:
     text, types, at = post.masked, post.project.types_by_code, 0
     parts: list[dict[str, Any]] = []
     for start, end, code in spans:
-        parts += [{"text": text[at:start]}, {"text": text[start:end], "type": code, "name": types.get(code, code)}]
+        parts += [{"text": text[at:start]}, {"text": text[start:end], "type": code, "name": str(types.get(code, ""))}]
         at = end
     return [*parts, {"text": text[at:]}]
 
@@ -139,7 +139,7 @@ def exercise(lesson: Lesson, posted: Mapping[str, Any] | None = None) -> dict[st
         if chosen:
             context |= {"answered": True, "chosen": chosen, "right": same_place(chosen, right)}
         return context
-    types = [{"code": kind.code, "name": kind.name, "key": kind.key} for kind in project.types_by_code.values()]
+    types = [{"code": kind.code, "name": _(kind.name), "key": kind.key} for kind in project.types_by_code.values()]
     context |= {"post": post_json(post), "types": types}
     if posted and (spans := _spans_in(posted.get("spans", ""), post)) is not None:
         right_too = score({"spans": dump_spans(spans)}, {"spans": dump_spans(lesson.spans)}) == 1
@@ -159,7 +159,7 @@ def _spans_in(text: str, post: Post) -> list[Span] | None:
 def faults(lesson: Lesson, given: list[Span]) -> list[str]:
     text, types, said = lesson.post.masked, lesson.post.project.types_by_code, []
     for right in (span for span in lesson.spans if span not in given):
-        words = {"name": text[right.start : right.end], "type": types.get(right.type)}
+        words = {"name": text[right.start : right.end], "type": _(types[right.type].name)}
         if any(span[:2] == right[:2] for span in given):
             said.append(_("“%(name)s” has the type %(type)s.") % words)
         elif any(map(right.overlaps, given)):
