@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.utils.module_loading import autodiscover_modules
 
-from annotator.jobs.models import Job
+from annotator.jobs.models import Job, Worker
 from annotator.projects.models import Member, Project
 
 logger = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ def start(kind: str, project: Project, args: dict[str, Any] | None = None, by: M
     job = Job.objects.filter(state=Job.State.QUEUED, **fields).first()
     if job is None:
         job = Job.objects.create(started_by=by, **fields)
-        transaction.on_commit(lambda: wake(handler_for(kind).queue))
+        _wake_on_commit(job.queue)
     return job
 
 
@@ -59,7 +59,12 @@ def cancel(job: Job) -> None:
 def retry(job: Job) -> None:
     ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED]).exclude(queue="")
     if ended.update(state=Job.State.QUEUED, crashes=0, message=""):
-        transaction.on_commit(lambda: wake(job.queue))
+        _wake_on_commit(job.queue)
+
+
+def _wake_on_commit(queue: str) -> None:
+    if Worker.listening(queue):  # One that starts later finds the job by itself.
+        transaction.on_commit(lambda: wake(queue))
 
 
 def wake(queue: str) -> bool:

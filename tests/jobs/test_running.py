@@ -3,7 +3,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from annotator.jobs import running, services
-from annotator.jobs.models import SILENCE, Job
+from annotator.jobs.models import SILENCE, Job, Worker
 from tests.team import run_jobs
 
 
@@ -32,6 +32,15 @@ def test_the_same_job_is_queued_once_and_says_when_no_worker_is_there(team):
     assert client.get(f"/api/projects/flood/jobs/{job.pk}/").json()["no_worker"] is True
     run_jobs()
     assert client.get(f"/api/projects/flood/jobs/{job.pk}/").json()["result"] == {"doubled": 4}
+
+
+def test_the_broker_is_told_of_a_job_only_if_a_worker_is_listening(team, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks() as unheard:
+        start(team, 1)
+    Worker.objects.create(name="one", queue="default", beat_at=timezone.now())
+    with django_capture_on_commit_callbacks() as heard:
+        start(team, 2)
+    assert (len(unheard), len(heard)) == (0, 1)
 
 
 def test_a_project_runs_one_job_of_a_kind_at_a_time(team):
