@@ -23,7 +23,7 @@ export class Editor {
       "{": () => this.nudge("start", -1),
       "]": () => this.nudge("end", -1),
       "}": () => this.nudge("end", 1),
-      a: () => this.repeats().length && this.change([...this.spans, ...this.repeats()], this.selection),
+      a: () => this.repeats().length && this.markRepeats(),
       z: () => this.undo(),
       ...Object.fromEntries(types.map(({ key, code }) => [key || code, () => this.setType(code)])),
     };
@@ -70,19 +70,19 @@ export class Editor {
     this.onChange();
   }
 
-  /** Without a type, it keeps that of a span that it replaces or repeats, or else asks for the likeliest. */
+  /** Without a type, it takes one that the person chose for these words or this place, or else the likeliest. */
   mark({ start, end }, type) {
     const span = { start, end };
     if (this.locked.some((other) => overlaps(other, span))) return this.select(null);
     const text = this.view.slice(span);
     const model = this.spans.find((other) => overlaps(other, span) || this.view.slice(other) === text);
-    span.type = type ?? model?.type ?? null;
+    Object.assign(span, { type: type ?? model?.type ?? null, chosen: Boolean(type || model?.chosen) });
     this.change([...this.spans.filter((other) => !overlaps(other, span)), span], span);
-    if (!span.type) this.guesses.push(this.guess(span, text));
+    if (!span.chosen) this.guesses.push(this.guess(span, text));
   }
 
   async guess(span, text) {
-    span.type = await this.likelyType(text);
+    span.type = (await this.likelyType(text)) ?? span.type;
     if (!this.spans.includes(span)) return;
     this.draw();
     this.onChange();
@@ -101,7 +101,7 @@ export class Editor {
     const span = { ...this.selection };
     do span[border] = this.view.step(span[border], by);
     while (/\s/.test(this.view.chars[border === "start" ? span.start : span.end - 1] ?? ""));
-    if (span.start >= 0 && span.start < span.end && span.end <= this.view.chars.length) this.mark(span, this.selected.type);
+    if (span.start >= 0 && span.start < span.end && span.end <= this.view.chars.length) this.mark(span);
   }
 
   /** The cursor goes a token at a time and takes a span whole; with `extend` it selects from where it was. */
@@ -122,7 +122,12 @@ export class Editor {
     this.select((beyond.length ? beyond : this.spans).at(by > 0 ? 0 : -1) ?? this.selection);
   }
 
-  /** Unmarked occurrences of the selected span's words. */
+  markRepeats() {
+    const repeats = this.repeats();
+    this.change([...this.spans.filter((span) => !repeats.some((other) => overlaps(other, span))), ...repeats], this.selection);
+  }
+
+  /** Other occurrences of the selected span's words that are unmarked, or only suggested as another type. */
   repeats() {
     if (!this.selected?.type) return [];
     const { start, end, type } = this.selected;
@@ -130,8 +135,9 @@ export class Editor {
     const words = this.view.slice(this.selected).toLowerCase();
     const found = [];
     for (const [from] of tokens) {
-      const span = { start: from, end: from + end - start, type };
-      const free = ![...this.spans, ...this.locked, ...found].some((other) => overlaps(other, span));
+      const span = { start: from, end: from + end - start, type, chosen: true };
+      const yields = (other) => other.suggested && other.type !== type && other.start === from && other.end === span.end;
+      const free = [...this.spans, ...this.locked, ...found].every((other) => !overlaps(other, span) || yields(other));
       if (free && this.view.slice(span).toLowerCase() === words && tokens.some((t) => t[1] === span.end)) found.push(span);
     }
     return found;

@@ -208,3 +208,22 @@ def test_the_reviewer_sees_the_annotations_aligned_and_takes_a_span(team, open_a
     word(page, "Lake", ".annotation").click()
     submit(page)
     assert [mention.text for mention in post.mentions.decided().order_by("start")] == ["Vembanad Lake", "Kochi"]
+
+
+def test_retyping_one_occurrence_offers_to_retype_the_other_suggestions(team, labelling):
+    text = "Midlands sends aid, says the Midlands minister"
+    spans = [{"start": start, "end": start + 8, "type": "ctc"} for start in (0, 29)]
+    Suggestion.objects.create(post=team.post(text), spans=spans, source="v1")
+    page = labelling()
+    press(page, "ArrowDown", "2", "a")
+    submit(page)
+    assert stored() == [[{**each, "type": "sta"} for each in spans]]
+
+
+def test_a_guessed_type_follows_the_borders_and_a_chosen_one_stays(labelling):
+    page = labelling("Aid for #NepalQ", "Aid for #NepalQ")
+    for keys in (["]"], ["6", "]"]):
+        word(page, "NepalQ").click()
+        press(page, *keys)
+        submit(page)
+    assert stored() == [[{"start": 9, "end": 14, "type": code}] for code in ("con", "oth")]
