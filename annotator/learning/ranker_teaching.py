@@ -39,11 +39,11 @@ def teach_ranker(project: Project) -> Version | None:
         "dev_before": _scores(ranker_of(registry.current(project, Version.Kind.RANKER)), dev),
         "control": _scores(ranker, [replay.example(link) for link in links_of(project, Sample.CONTROL, MOST_JUDGING)]),
     }
-    about = {"firmness": ranker.firmness, "last_link": pool[-1].pk}
+    about = {"firmness": ranker.firmness, "last_link": pool[-1].pk, "weights": ranker.weights}
     version = Version(project=project, kind=Version.Kind.RANKER, settings=about, scores=scores)
     version.examples, version.digest = len(learned), digest
     mentions = [[link.mention.post.external_id, link.mention.start] for link in learned]
-    parts = {"weights.json": registry.as_json(ranker.weights), "mentions.json": registry.as_json(mentions)}
+    parts = {"mentions.json": registry.as_json(mentions)}
     return registry.add(version, parts, better=scores["dev"]["first_right"] >= scores["dev_before"]["first_right"])
 
 

@@ -1,11 +1,8 @@
 """Ordering a mention's candidates. The web process calls this for every linking item, so it stays light."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
-
-from django.db.models import Count, Max, QuerySet
 
 from annotator.gazetteer.entries import Area
 from annotator.gazetteer.offline import offline_index
@@ -37,13 +34,8 @@ def rank_mention(mention: Mention) -> Ranking:
     )
 
 
-def pool_links(project: Project) -> QuerySet[Link]:
-    """Links on control and dev posts teach nothing."""
-    return Link.objects.decided().filter(mention__event__in=project.events.all(), mention__post__sample=Sample.POOL)
-
-
 def ranker_of(version: Version | None) -> LinearRanker:
-    return LinearRanker(json.loads(registry.parts_of(version.file)["weights.json"])) if version else LinearRanker()
+    return LinearRanker(version.settings["weights"]) if version else LinearRanker()
 
 
 class Linker:
@@ -109,11 +101,15 @@ class Linker:
         return search(self.project, name, event=self.event, limit=SEARCHED).toponyms
 
     def _precedents(self, key: str) -> list[Precedent]:
-        links = pool_links(self.project).filter(mention__key=key).values_list("mention__event", "toponym_id")
-        counted = list(links.annotate(count=Count("pk"), last=Max("pk")).order_by("-count", "-last")[:30])
-        places = dict(Link.objects.filter(pk__in=[last for *_, last in counted]).values_list("pk", "toponym"))
-        own = self.event and self.event.pk
-        return [(places.get(last), count, event == own) for event, _, count, last in counted]
+        """Links on control and dev posts teach nothing."""
+        links = Link.objects.decided().filter(mention__key=key, mention__post__sample=Sample.POOL)
+        own, counts, records = self.event.pk if self.event else 0, Counter[tuple[str, bool]](), {}
+        for here, events in ((True, [own]), (False, self.project.events.exclude(pk=own).values("pk"))):
+            for pk, place in links.filter(mention__event__in=events).values_list("pk", "toponym_id")[:RECENT]:
+                counts[place, here] += 1
+                records[place] = pk
+        places = dict(Link.objects.filter(pk__in=records.values()).values_list("toponym_id", "toponym"))
+        return [(places.get(place), count, here) for (place, here), count in counts.most_common()]
 
 
 @lru_cache(maxsize=20_000)

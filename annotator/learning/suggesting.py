@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotator.assignments.models import OPEN, Stage, Task, TaskState
 from annotator.learning import ordering
 from annotator.learning.examples import examples_of
-from annotator.learning.models import LANGUAGES, Loop
+from annotator.learning.models import LANGUAGES, Loop, Version
 from annotator.learning.taggers import ProjectTagger
 from annotator.posts.mentions import lock_posts
 from annotator.posts.models import Post, Sample, Suggestion
@@ -36,10 +36,8 @@ class Suggester:
     def serve_head(self) -> None:
         """Those who are waiting get the new model's suggestions, and then its order."""
         self._suggest_soon(self._head())
-        self.loop.ordering = (
-            self.project.order == Project.Order.ACTIVE
-            and self.project.versions.exclude(lang="").filter(state="current").exists()
-        )
+        trained = self.project.versions.filter(state=Version.State.CURRENT).exclude(kind=Version.Kind.RANKER)
+        self.loop.ordering = self.project.order == Project.Order.ACTIVE and trained.exists()
         if self.loop.ordering:
             self._suggest_soon(ordering.put_first(self.project, self._rough_guesses))
 
@@ -102,13 +100,12 @@ class Suggester:
 
     def _stamp(self) -> str:
         """Changes when the rest are worth doing again: a new transformer, twice the labels, a rollback, other types."""
-        taggers = [self.tagger(lang) for lang in sorted(self.loop.sources)]
-        quick = [
-            v and (v.number if v.held or v.origin else f"2^{v.examples.bit_length()}")
-            for v in (t.version for t in taggers)
-        ]
-        codes = sorted(self.project.types.values_list("code", flat=True))
-        return repr(([tagger.network for tagger in taggers], quick, codes))
+        stamp: list[object] = sorted(self.project.types.values_list("code", flat=True))
+        for tagger in map(self.tagger, sorted(self.loop.sources)):
+            stamp.append(tagger.network)
+            if quick := tagger.version:
+                stamp.append(str(quick) if quick.held or quick.origin else quick.examples.bit_length())
+        return repr(stamp)
 
 
 def _may_suggest(posts: QuerySet[Post]) -> QuerySet[Post]:
