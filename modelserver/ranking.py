@@ -2,15 +2,18 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import SequenceMatcher, get_close_matches
+from functools import lru_cache
 from typing import NamedTuple
 
 from modelserver.matching import word_key
 from modelserver.names import TYPE_WORDS, stem
 from modelserver.places import LEVELS, Toponym, distance_km, same_place
+from modelserver.words import without_prefixes
 
 Features = dict[str, float]
+_stem = lru_cache(maxsize=50_000)(stem)
 
 
 class Candidate(NamedTuple):
@@ -18,6 +21,7 @@ class Candidate(NamedTuple):
     position: int | None = None  # in the gazetteer's own order, if the gazetteer gave it
     links: int = 0  # how often the event's decided links gave it this name
     links_elsewhere: int = 0  # and those of the project's other events
+    likeness: float = 0.0  # of this name to another that the event's links gave it
     in_area: bool = False  # the event's
 
 
@@ -55,11 +59,12 @@ class Ranker(ABC):
 
 # `python -m benchmarks.learning_priors` fits these to IDRISI's train split.
 PRIOR: Features = {
-    "abroad": -1.1, "any name": 0.7, "around its town": -1.8, "bias": -4.2, "country or more": 3.4, "county": 1.3,
-    "early": 1.3, "fine type": -1.5, "first": 0.3, "in area": 1.5, "in country": 0.3, "level away": -0.3,
-    "level fits": 0.9, "likeness": -0.4, "linked": 2.1, "linked elsewhere": 1.6, "near a neighbour": 1.2,
-    "near the usual": 2.3, "same stem": 1.2, "share of links": 6.0, "share unresolved": -6.0, "size": 0.6,
-    "state": 2.3, "usual country": 0.3,
+    "abroad": -1.1, "any name": 0.7, "around its town": -1.8, "bias": -4.1, "country or more": 3.3, "county": 1.2,
+    "early": 1.2, "fine type": -1.5, "first": 0.3, "in area": 1.5, "in country": 0.3, "level away": -0.3,
+    "level fits": 0.9, "likeness": -0.4, "linked": 2.1, "linked as a like name": 3.0,
+    "linked as a very like name": 2.0, "linked elsewhere": 1.6, "near a neighbour": 1.2, "near the usual": 2.3,
+    "neighbour's country": -0.1, "same stem": 1.3, "share of links": 6.0, "share unresolved": -6.0, "size": 0.6,
+    "state": 2.2, "usual country": 0.3,
 }  # fmt: skip
 
 
@@ -97,6 +102,18 @@ class LinearRanker(Ranker):
         self.weights = {name: round(float(weight), 3) for name, weight in zip(names, fitted, strict=True)}
 
 
+def like_names(key: str, others: Iterable[str]) -> dict[str, float]:
+    """The few keys that differ from this one by a type word, a preposition, spaces or a slip, and how alike each is."""
+    forms = {stem(form) for form in (key, *(rest for _, rest in without_prefixes(key)))}
+    stems = {other: _stem(other) for other in others if other != key}
+    close = {near for form in forms for near in get_close_matches(form, set(stems.values()), 3, cutoff=0.8)}
+    return {
+        other: max(SequenceMatcher(None, own, form).ratio() for form in forms)
+        for other, own in stems.items()
+        if own in close
+    }
+
+
 def features(example: LinkExample) -> list[Features]:
     key = word_key(example.text[example.start : example.end])
     links = example.unresolved + sum(candidate.links for candidate in example.candidates)
@@ -115,6 +132,8 @@ def features(example: LinkExample) -> list[Features]:
             "early": 0 if it.position is None else 1 / (1 + it.position),
             "linked": it.links > 0,
             "share of links": it.links / (links + 0.5),
+            "linked as a like name": it.likeness > 0,
+            "linked as a very like name": it.likeness > 0.9,
             "linked elsewhere": it.links_elsewhere > 0 and not links,
         }
         for it in example.candidates

@@ -1,6 +1,6 @@
 """Training the link ranker on decided links, each seen as it would have been before it was decided."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 from django.db.models import Prefetch
@@ -8,13 +8,14 @@ from django.db.models import Prefetch
 from annotator.gazetteer.loaded import loaded_indexes
 from annotator.gazetteer.matching import Matcher, best_first
 from annotator.gazetteer.offline import offline_index
+from annotator.gazetteer.search import merged
 from annotator.learning import registry
 from annotator.learning.data import ENOUGH_DEV, decided, digest_of, in_slice
 from annotator.learning.models import Version
-from annotator.learning.ranking import SEARCHED, Linker, Precedent, ranker_of
+from annotator.learning.ranking import SEARCHED, Linker, ranker_of
 from annotator.linking.models import Link
 from annotator.posts.models import Mention, Sample
-from annotator.projects.models import Project
+from annotator.projects.models import Event, Project
 from modelserver.places import Toponym
 from modelserver.ranking import LinearRanker, LinkExample, Ranker
 
@@ -51,28 +52,36 @@ class Replay:
     """Goes through links in order, so that none is among its own precedents."""
 
     def __init__(self, project: Project) -> None:
-        self.linkers = {event.pk: _BeforeLinks(project, event) for event in project.events.all()}
-        self.earlier: dict[str, Counter[tuple[int, str]]] = defaultdict(Counter)
+        self.linkers = {event.pk: _SoFar(project, event, self) for event in project.events.all()}
         self.places: dict[str, Toponym | None] = {}
 
     def example(self, link: Link, remember: bool = False) -> LinkExample:
-        mention, earlier = link.mention, self.earlier[link.mention.key]
-        precedents: list[Precedent] = [
-            (self.places[place], count, event == mention.event_id) for (event, place), count in earlier.most_common()
-        ]
+        mention, linker = link.mention, self.linkers[link.mention.event_id]
         others = [other.span for other in mention.post.mentions.all() if other.pk != mention.pk]
-        example = self.linkers[mention.event_id].example(mention.post.masked, mention.span, others, precedents)
+        example = linker.example(mention.post.masked, mention.span, others)
         if remember:
-            earlier[mention.event_id, link.toponym_id] += 1
+            linker.given.setdefault(mention.key, Counter())[link.toponym_id] += 1
             self.places[link.toponym_id] = link.toponym
         return example._replace(gold=link.toponym)
 
 
-class _BeforeLinks(Linker):
+class _SoFar(Linker):
+    """Knows only the links that the replay has passed."""
+
+    def __init__(self, project: Project, event: Event, replay: Replay) -> None:
+        super().__init__(project, event)
+        self.replay, self.given = replay, dict[str, Counter[str]]()
+        self.event_names, self.linked = self.given, self._linked
+
+    def _linked(self, key: str, here: bool) -> list[tuple[Toponym | None, int]]:
+        linkers = (linker for linker in self.replay.linkers.values() if (linker is self) == here)
+        counts = sum((linker.given[key] for linker in linkers if key in linker.given), Counter[str]())
+        return [(self.replay.places[place], count) for place, count in counts.most_common()]
+
     def _search(self, name: str) -> list[Toponym]:
         """Without the places that the project has adopted from its links, which would give the answers away."""
         matcher = Matcher([offline_index(), *loaded_indexes(self.project)], self.area, SEARCHED + 3)
-        return list({it.toponym["id"]: it.toponym for it in best_first(matcher.find(name))}.values())[:SEARCHED]
+        return merged((it.toponym for it in best_first(matcher.find(name))), SEARCHED)
 
 
 def links_of(project: Project, sample: str, most: int) -> list[Link]:

@@ -1,8 +1,9 @@
 """Ordering a mention's candidates. The web process calls this for every linking item, so it stays light."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from annotator.gazetteer.entries import Area
 from annotator.gazetteer.offline import offline_index
@@ -16,12 +17,18 @@ from annotator.projects.models import Event, Project
 from modelserver.matching import best_place
 from modelserver.names import name_key
 from modelserver.places import LEVELS, Toponym, representative, same_place
-from modelserver.ranking import Candidate, LinearRanker, LinkExample
+from modelserver.ranking import Candidate, LinearRanker, LinkExample, like_names
 from modelserver.spans import Span
 
 SEARCHED, USUAL, RECENT = 12, 15, 200
-# A toponym, or none for "unresolvable"; how many links gave a name that; and whether they are this event's.
-Precedent = tuple[Toponym | None, int, bool]
+MOST_NAMES = 5000  # of an event, among which a like one is looked for
+
+
+class Precedent(NamedTuple):
+    place: Toponym | None  # none for "unresolvable"
+    here: int = 0  # how many of the event's links gave it the name
+    elsewhere: int = 0  # and of the other events'
+    likeness: float = 0.0  # of the name to another, which the event's links gave it
 
 
 def rank_mention(mention: Mention) -> Ranking:
@@ -45,7 +52,8 @@ class Linker:
         self.project, self.event, self.names = project, event, Counter(name_key(name) for name in names)
         self.countries = tuple(event.countries) if event else ()
         self.area = Area(self.countries, event.bbox if event else None)
-        self.searched, self.precedents = lru_cache(2000)(self._search), lru_cache(2000)(self._precedents)
+        self.searched = lru_cache(2000)(self._search)
+        self.linked: Callable[[str, bool], list[tuple[Toponym | None, int]]] = lru_cache(2000)(self._linked)
 
     @cached_property
     def version(self) -> Version | None:
@@ -65,32 +73,28 @@ class Linker:
         return [(place, count / sum(count for _, count in found)) for place, count in found]
 
     def rank(self, text: str, span: Span, others: Sequence[Span]) -> list[tuple[Toponym, float]]:
-        precedents = self.precedents(name_key(text[span.start : span.end])[:200])
-        return ranker_of(self.version).rank(self.example(text, span, others, precedents))
+        return ranker_of(self.version).rank(self.example(text, span, others))
 
-    def example(self, text: str, span: Span, others: Sequence[Span], precedents: Sequence[Precedent]) -> LinkExample:
+    def example(self, text: str, span: Span, others: Sequence[Span]) -> LinkExample:
+        precedents = self.precedents(name_key(text[span.start : span.end])[:200])
         candidates = [
             Candidate(place, position) for position, place in enumerate(self.searched(text[span.start : span.end]))
         ]
-        for place, count, here in precedents:
-            if place and (here or self._travels(place)):
+        for place, here, elsewhere, likeness in precedents:
+            if place and (not elsewhere or self._travels(place)):
                 at = next((n for n, it in enumerate(candidates) if same_place(place, it.toponym)), len(candidates))
                 old = candidates[at] if at < len(candidates) else Candidate(place)
-                candidates[at : at + 1] = [
-                    old._replace(
-                        # The precedents come commonest first, and that record is the one to repeat.
-                        toponym=old.toponym if old.links else representative(place, old.toponym),
-                        links=old.links + count * here,
-                        links_elsewhere=old.links_elsewhere + count * (not here),
-                    )
-                ]
+                # The commonest precedent comes first, and its record is the one to repeat.
+                record = old.toponym if old.links else representative(place, old.toponym)
+                counts = old.links + here, old.links_elsewhere + elsewhere, max(old.likeness, likeness)
+                candidates[at : at + 1] = [Candidate(record, old.position, *counts)]
         kind = self.project.types_by_code.get(span.type)
         neighbours = (_likely_place(name_key(text[start:end]), self.countries) for start, end, _ in others[:10])
         return LinkExample(
             text, span.start, span.end, [it._replace(in_area=self.area.holds(it.toponym)) for it in candidates],
             levels=kind.levels if kind else (), countries=self.countries, usual=self.usual,
             neighbours=[place for place in neighbours if place],
-            unresolved=sum(count for place, count, here in precedents if here and not place),
+            unresolved=sum(it.here for it in precedents if not it.place),
         )  # fmt: skip
 
     def _travels(self, place: Toponym) -> bool:
@@ -100,16 +104,25 @@ class Linker:
     def _search(self, name: str) -> list[Toponym]:
         return search(self.project, name, event=self.event, limit=SEARCHED).toponyms
 
-    def _precedents(self, key: str) -> list[Precedent]:
-        """Links on control and dev posts teach nothing."""
+    def precedents(self, key: str) -> list[Precedent]:
+        found = [Precedent(place, here=count) for place, count in self.linked(key, True)]
+        if not found:
+            for other, likeness in like_names(key, self.event_names).items():
+                found += (Precedent(place, likeness=likeness) for place, _ in self.linked(other, True)[:1])
+        return found + [Precedent(place, elsewhere=count) for place, count in self.linked(key, False)]
+
+    @cached_property
+    def event_names(self) -> Collection[str]:
+        return list(self.event.mentions.values_list("key", flat=True).distinct()[:MOST_NAMES]) if self.event else []
+
+    def _linked(self, key: str, here: bool) -> list[tuple[Toponym | None, int]]:
+        """What this event's links, or the others', gave a name, and how often. Control and dev posts teach nothing."""
+        own = self.event.pk if self.event else 0
+        events = self.project.events.filter(pk=own) if here else self.project.events.exclude(pk=own)
         links = Link.objects.decided().filter(mention__key=key, mention__post__sample=Sample.POOL)
-        own, counts, records = self.event.pk if self.event else 0, Counter[tuple[str, bool]](), {}
-        for here, events in ((True, [own]), (False, self.project.events.exclude(pk=own).values("pk"))):
-            for pk, place in links.filter(mention__event__in=events).values_list("pk", "toponym_id")[:RECENT]:
-                counts[place, here] += 1
-                records[place] = pk
-        places = dict(Link.objects.filter(pk__in=records.values()).values_list("toponym_id", "toponym"))
-        return [(places.get(place), count, here) for (place, here), count in counts.most_common()]
+        rows = list(links.filter(mention__event__in=events).values_list("toponym_id", "pk")[:RECENT])
+        places = dict(Link.objects.filter(pk__in=dict(rows).values()).values_list("toponym_id", "toponym"))
+        return [(places.get(place), count) for place, count in Counter(place for place, _ in rows).most_common()]
 
 
 @lru_cache(maxsize=20_000)

@@ -100,7 +100,7 @@ class Suggester:
 
     def _stamp(self) -> str:
         """Changes when the rest are worth doing again: a new transformer, twice the labels, a rollback, other types."""
-        stamp: list[object] = sorted(self.project.types.values_list("code", flat=True))
+        stamp: list[object] = [sorted(self.project.types.values_list("code", flat=True))]
         for tagger in map(self.tagger, sorted(self.loop.sources)):
             stamp.append(tagger.network)
             if quick := tagger.version:

@@ -97,3 +97,10 @@ def test_enough_new_links_wake_the_ranker(team, django_capture_on_commit_callbac
             person.link(city["id"])
     run_jobs()
     assert registry.current(team.project, "ranker").scores["dev"]["first_right"] == 1
+
+
+def test_a_nickname_is_known_in_other_spellings_too(team):
+    city = place(team, "Jahra", "KW")
+    linked(team, "ام الزرفات", city)
+    asked = [mention(team, f"سيول {name}", name) for name in ("منطقة أم الزرفات", "بأم_الزرفات")]
+    assert [first(one)["id"] for one in asked] == [city["id"]] * 2
