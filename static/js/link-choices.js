@@ -96,6 +96,7 @@ export class Choices {
 
     const framed = (chosen ? [chosen] : this.judged.length ? this.judged : toponyms).map(extentOf);
     if (!framed.length && item.event.bbox) framed.push(boundsOf(item.event.bbox));
+    if (!framed.length) framed.push(...item.other_mentions.flatMap(({ toponym }) => (toponym ? extentOf(toponym) : [])));
     map.closePopup().invalidateSize();
     // Outlines alone show nothing at street scale, so without tiles the map stays far enough out to give bearings.
     const maxZoom = map.getContainer().dataset.outlines ? 7 : 16;

@@ -23,14 +23,15 @@ async function showRelated(id, title, query) {
   byId("related").showModal();
 }
 
-export function showNamesakes({ same_name }) {
+export function showNamesakes({ same_name, mention }) {
   byId("namesakes-count").textContent = same_name.length || "";
   byId("no-namesakes").hidden = same_name.length > 0;
   byId("tick-all").hidden = same_name.length === 0;
   const rows = same_name.map((other) => {
-    const mark = el("mark", { "data-type": other.type }, other.text, el("small", {}, typeName(other.type)));
+    const mark = el("mark", { "data-type": other.type }, other.text, other.type !== mention.type && el("small", {}, typeName(other.type)));
     const box = el("input", { type: "checkbox", name: "also", value: other.id, checked: true });
-    return el("label", { dir: direction(other) }, box, el("span", {}, other.before, mark, other.after));
+    const [before, after] = [other.before, other.after].map((words) => el("span", {}, el("span", {}, words)));
+    return el("label", { dir: direction(other), title: other.before + other.text + other.after }, box, before, mark, after);
   });
   byId("namesakes").replaceChildren(...rows);
   byId("namesakes").scrollTop = 0;

@@ -22,8 +22,9 @@ form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const { offer, ...position } = pending;
   try {
-    offer(await post(`${projectApi}pins/`, { ...Object.fromEntries(new FormData(form)), ...position }));
+    const toponym = await post(`${projectApi}pins/`, { ...Object.fromEntries(new FormData(form)), ...position });
     byId("pin").close();
+    offer(toponym);
   } catch (error) {
     form.querySelector("output").textContent = error.message;
   }

@@ -7,6 +7,7 @@ import { pinAt, whenMapClicked } from "./link-pins.js";
 import { PostView, tag } from "./post-view.js";
 import { say, startWorkbench } from "./workbench.js";
 
+const NOTHING_FOUND = gettext("Nothing found. Try another spelling, or click the map to pin the place.");
 const form = byId("judgement");
 const view = new PostView(byId("post"));
 const choices = new Choices(keepDraft);
@@ -50,7 +51,7 @@ function show({ item, draft }) {
   form.reset();
   keyword = draft?.keyword ?? mentionText();
   byId("query").value = keyword;
-  byId("search-note").textContent = "";
+  byId("search-note").textContent = item.candidates.length ? "" : NOTHING_FOUND;
   const absent = absentContexts(item);
   for (const row of contexts) {
     const name = row.dataset.context;
@@ -121,6 +122,7 @@ async function submitCorrection(proposed) {
 
 /** Puts a place from the map at the head of the list, chosen. */
 function offer(toponym) {
+  document.activeElement.blur(); // from the map's pop-up, so that Enter submits
   choices.list([toponym, ...choices.toponyms], toponym);
   keepDraft();
 }
@@ -132,7 +134,7 @@ async function search(online) {
   const query = new URLSearchParams({ q: words, event: entry.item.post.event, online: Number(online) });
   const { results, notices } = await get(`${projectApi}gazetteer/?${query}`).catch((error) => ({ notices: [error.message] }));
   if (entry !== queue.current || words !== byId("query").value.trim()) return;
-  const nothing = results?.length === 0 ? [gettext("Nothing found. Try another spelling, or click the map to pin the place.")] : [];
+  const nothing = results?.length === 0 ? [NOTHING_FOUND] : [];
   byId("search-note").replaceChildren(...[...notices, ...nothing].map((notice) => el("div", {}, notice)));
   if (!results) return;
   keyword = words;

@@ -45,7 +45,7 @@ def test_one_key_accepts_the_best_candidate_for_every_ticked_namesake(team, link
     expect(page.locator("#candidates [aria-pressed=true]")).to_contain_text("Lebanon")
     expect(page.locator(".map-dot.chosen")).to_have_text("1")
     assert serious_faults(page) == []
-    page.locator("#namesakes label", has_text="in Libya").click()
+    page.locator("#namesakes label", has_text="in Libya").locator("input").click()
     submit(page)
     assert [answer["toponym"]["id"] for answer in answers()] == [tripoli["LB"]] * 2
     expect(page.locator("#post")).to_contain_text("in Libya")
@@ -96,6 +96,7 @@ def test_markup_in_a_post_a_pin_or_a_comment_stays_text(team, linking):
     page.get_by_label("Name", exact=True).fill(MARKUP)
     page.keyboard.press("Enter")
     expect(page.locator("#candidates [aria-pressed=true]")).to_contain_text(MARKUP)
+    assert page.evaluate("document.activeElement.tagName") == "BODY"
     page.get_by_label("Comment").fill(MARKUP)
     page.get_by_role("button", name="Submit").first.click()
     page.wait_for_selector("#bench[data-state=empty]")
