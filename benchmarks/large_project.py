@@ -13,6 +13,7 @@ from django.core.management.color import no_style
 from django.db import connection, models, transaction
 
 from annotator.assignments.models import Assignment, Task
+from annotator.gazetteer.search import adopt
 from annotator.linking.models import Link
 from annotator.posts.models import Mention, Post
 from annotator.projects.models import Project
@@ -45,6 +46,9 @@ def large_project(slug: str, posts: int, seed: int = 0) -> Project:
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), TABLES):
             cursor.execute(statement)
+    links = Link.objects.filter(mention__event__project=project).exclude(toponym_id="")
+    one_each = links.values("toponym_id").annotate(first=models.Min("pk")).values("first")
+    adopt(project, Link.objects.filter(pk__in=one_each).values_list("toponym", flat=True))
     return project
 
 

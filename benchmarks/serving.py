@@ -12,17 +12,19 @@ With TEST_DATABASE_URL and TEST_CELERY_BROKER_URL it runs on PostgreSQL and Redi
 import argparse
 import json
 import random
+import re
 import statistics
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import httpx
 import psutil
 
 from benchmarks import idrisi
 from modelserver.spans import dump_spans
-from tests.installation import Installation, wait_for
+from tests.installation import ROOT, Installation, wait_for
 
 OVER_THREE = "SELECT task_id FROM assignments_assignment WHERE answer IS NOT NULL GROUP BY task_id HAVING COUNT(*) > 3"
 
@@ -162,7 +164,21 @@ def scale(home, options):
                 f"{kind}_ms": median_ms([timed(work, client, kind, answer) for _ in range(60) for client in people])
                 for kind, answer in (("labeling", one_word), ("linking", first_candidate))
             }
-    return figures
+        with site.serve("--no-demo", "--no-worker"), site.start("worker", "--queues", "figures"):
+            figures[size] |= every_page(site)
+    small, *_, large = figures.values()
+    return {name: [*(each[name] for each in figures.values()), f"{large[name] / small[name]:.1f}x"] for name in small}
+
+
+def every_page(site):
+    """Those that need no id, as someone with every role sees them once their figures have been worked out."""
+    link = site.json("add_member", "bench", "all", "--role", "annotator", "meta", "expert", "admin")["sign_in_url"]
+    table = (ROOT / "tests/site/urls.txt").read_text()
+    with httpx.Client(base_url=f"{site.url}/p/bench/", timeout=600) as client:
+        client.get(link, headers={"Sec-Fetch-Mode": "navigate"})
+        pages = [page for page in re.findall(r" p/<slug>/([^<\s]*)$", table, re.M) if client.get(page).is_success]
+        wait_for(lambda: not site.sql("SELECT 1 FROM jobs_job WHERE queue = 'figures' AND state != 'done'"), 1800)
+        return {f"/{page}": median_ms([timed(client.get, page) for _ in range(7)]) for page in pages}
 
 
 def main():
@@ -176,7 +192,8 @@ def main():
     parts[scale].add_argument("--keep", help="keep the generated projects in this folder, and reuse them")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        print(json.dumps(options.part(home, options), indent=2))
+        for name, figure in options.part(home, options).items():
+            print(f"{name}: {json.dumps(figure)}")
 
 
 if __name__ == "__main__":

@@ -91,7 +91,12 @@ class Post(models.Model):
             models.Index(
                 fields=["project", "decided_at"], condition=models.Q(decided_at__isnull=False), name="post_decided"
             ),
-            models.Index(fields=["thread"], condition=~models.Q(thread=""), name="post_thread"),
+            models.Index(
+                fields=["event", "decided_at"],
+                condition=models.Q(decided_at__isnull=False),
+                name="post_decided_in_event",
+            ),
+            models.Index(fields=["project", "thread"], condition=~models.Q(thread=""), name="post_thread"),
         ]
 
     @cached_property

@@ -37,7 +37,7 @@ def test_an_admin_makes_and_downloads_a_release_in_the_browser(team, open_as, tm
     assert download.value.suggested_filename == "flood-1.0.zip"
     assert unzipped(download.value.path().read_bytes()) == folder.files()
     assert folder.sizes() == [9, 0, 1]
-    assert page.get_by_text(hostile).count() == 2
+    assert page.locator("table.counts").get_by_text(hostile).count() == 2
     assert serious_faults(page) == []
 
 
