@@ -136,8 +136,9 @@ def f1(pairs):
 
 def suggestions_shown(site, tweets):
     """For each model, in the order in which they came: the posts that it pre-annotated, and its F1 on them."""
-    query = """SELECT external_id, CAST(shown AS text) FROM assignments_assignment a JOIN assignments_task t ON t.id = task_id
-               JOIN posts_post p ON p.id = post_id WHERE stage = 'label' AND slot = 0 ORDER BY a.id"""
+    query = """SELECT external_id, CAST(shown AS text) FROM assignments_assignment a
+               JOIN assignments_task t ON t.id = task_id JOIN posts_post p ON p.id = post_id
+               WHERE stage = 'label' AND slot = 0 ORDER BY a.id"""
     by_source = {}
     for post, shown in site.sql(query):
         if "source" in (shown := json.loads(shown)):

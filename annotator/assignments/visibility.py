@@ -7,15 +7,21 @@ from annotator.projects.models import Member, Role
 
 
 def visible_answers(
-    viewer: Member, *, deciding: Task | None = None, in_totals: bool = False, in_pilot: bool = False
+    viewer: Member,
+    among: Q | None = None,
+    *,
+    deciding: Task | None = None,
+    in_totals: bool = False,
+    in_pilot: bool = False,
 ) -> QuerySet[Assignment]:
     """Everyone sees their own answers. A meta-annotator or admin also sees those on items that are not open.
 
     Whoever was given a task of a later stage (`deciding`) sees the answers that led to it, and every member may
     compare those of a finished pilot post (`in_pilot`). Statistics over many items (`in_totals`) may count open ones,
     except those that the viewer could still be given, or change their answer on, as an annotator.
+    `among` narrows the question to a few items' answers.
     """
-    answers = Assignment.objects.votes()
+    answers = Assignment.objects.votes().filter(among or Q())
     if deciding:
         led_here = deciding.on_same_item().filter(round=deciding.round, pk__lt=deciding.pk)
         return answers.filter(task__in=led_here) if deciding.stage in EARLIER_STAGES else answers.none()
@@ -23,7 +29,9 @@ def visible_answers(
         answers = answers.filter(task__reason=Reason.PILOT)
     elif not viewer.oversees:
         return answers.filter(member=viewer)
-    answers = answers.filter(task__project=viewer.project)
+    # Given the project as a plain condition, SQLite would start from all of its tasks instead of those few.
+    in_project = Exists(viewer.project.members.filter(pk=OuterRef("member")))
+    answers = answers.filter(in_project if among else Q(task__project=viewer.project))
     same_item = Q(mention=OuterRef("task__mention")) | Q(mention=None)
     still_open = Task.objects.filter(same_item, post=OuterRef("task__post"), state__in=OPEN)
     if in_totals:

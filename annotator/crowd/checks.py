@@ -28,8 +28,8 @@ WITHOUT_A_PLACE = 0.15
 LOOKED_AT = 20_000
 
 
-def live_checks(project: Project, stage: str) -> CheckQuerySet:
-    return Check.objects.live().filter(task__project=project, task__stage=stage, task__state=TaskState.CHECK)
+def live_checks(project: Project, *stages: str) -> CheckQuerySet:
+    return Check.objects.live().filter(task__project=project, task__stage__in=stages, task__state=TaskState.CHECK)
 
 
 def make_check(post: Post, mention: Mention | None = None, practice: bool = False, note: str = "") -> Check:

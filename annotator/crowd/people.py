@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from statistics import fmean, median
 from typing import Any
 
-from django.db.models import Avg, Count, Q, Window
-from django.db.models.functions import RowNumber
+from django.db.models import Avg, Count, Q
 
 from annotator.assignments.models import BLIND_STAGES, Assignment, Stage
 from annotator.assignments.visibility import visible_answers
@@ -48,22 +47,18 @@ class Record:
 
 def records(viewer: Member, members: Sequence[Member]) -> list[Record]:
     found = {member.pk: Record(member) for member in members}
-    theirs = Assignment.objects.filter(member__in=found)
-    volumes = theirs.values_list("member").annotate(
-        answers=Count("pk", filter=Q(state=State.SUBMITTED)), skipped=Count("pk", filter=Q(state=State.SKIPPED))
-    )
-    for pk, answers, skipped in volumes:
-        found[pk].answers, found[pk].skipped = answers, skipped
+    theirs = Assignment.objects.filter(member__in=found).values_list("member")
+    for field_name, state in (("answers", State.SUBMITTED), ("skipped", State.SKIPPED)):
+        for pk, count in theirs.filter(state=state).annotate(Count("pk")):
+            setattr(found[pk], field_name, count)
     marks = Mark.objects.filter(member__in=found, question__in=Check.objects.live())
     for pk, count, mean in marks.values_list("member").annotate(Count("pk"), Avg("score")):
         found[pk].checks, found[pk].score = count, mean
 
-    decisions = theirs.filter(ON_SCREEN, state=State.SUBMITTED)
-    newest = decisions.annotate(n=Window(RowNumber(), partition_by="member", order_by="-submitted_at"))
-    ids = list(newest.filter(n__lte=RECENT).values_list("pk", flat=True))
-    recent = list(
-        Assignment.objects.filter(pk__in=ids).select_related("task__post").defer("earlier", "task__post__text")
-    )
+    # A subquery a person reads only their newest rows, where a window function would sort all of them.
+    newest = Assignment.objects.filter(ON_SCREEN, state=State.SUBMITTED).order_by("-submitted_at").values("pk")
+    each = Q(Q(pk__in=[]), *(Q(pk__in=newest.filter(member=pk)[:RECENT]) for pk in found), _connector=Q.OR)
+    recent = list(Assignment.objects.filter(each).select_related("task__post").defer("earlier", "task__post__text"))
     blind = [answer for answer in recent if answer.task.stage in BLIND_STAGES]
     for answer in recent:
         if answer.seconds:
@@ -74,7 +69,7 @@ def records(viewer: Member, members: Sequence[Member]) -> list[Record]:
 
 
 def _add_agreement(viewer: Member, answers: list[Assignment], found: dict[int, Record]) -> None:
-    votes = visible_answers(viewer, in_totals=True).filter(task__in={answer.task_id for answer in answers})
+    votes = visible_answers(viewer, Q(task__in={answer.task_id for answer in answers}), in_totals=True)
     by_task: dict[int, dict[int, Any]] = defaultdict(dict)
     for task, member, given in votes.values_list("task", "member", "answer"):
         by_task[task][member] = given

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.assignments.models import BLIND_STAGES, Assignment, Stage
 from annotator.crowd import forms, standing
-from annotator.crowd.checks import make_check, make_checks
+from annotator.crowd.checks import live_checks, make_check, make_checks
 from annotator.crowd.lessons import exercise, lesson_of, lessons
 from annotator.crowd.models import Check, Participant, Rule, Step, Study
 from annotator.crowd.people import PAGE, RECENT, records
@@ -68,7 +68,7 @@ def participants(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
 @project_page(Role.META, Role.ADMIN)
 def checks(request: HttpRequest, member: Member) -> HttpResponse:
     project, action = member.project, request.POST.get("action")
-    live = Check.objects.live().filter(task__project=project)
+    live = live_checks(project, *BLIND_STAGES)
     rule = Rule.objects.filter(project=project).first() or Rule(project=project)
     may_set = action == "rule" and member.has_role(Role.ADMIN)
     rule_form = forms.RuleForm(request.POST if may_set else None, instance=rule)

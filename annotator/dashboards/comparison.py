@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import Any
 
-from django.db.models import Prefetch
+from django.db.models import Prefetch, Q
 from django.utils.translation import gettext as _
 
 from annotator.assignments.models import OPEN, Assignment, Stage, Task, TaskState
-from annotator.dashboards.blindness import visible_among
+from annotator.assignments.visibility import visible_answers
 from annotator.dashboards.models import PilotRound
 from annotator.dashboards.pilot import annotators, takes_part
 from annotator.posts.models import Mention
@@ -27,7 +27,7 @@ def comparison(viewer: Member, pilot: PilotRound) -> dict[str, Any]:
     if not viewer.oversees:  # A newcomer must not read the answer to a check question here.
         checks = set(on_posts.filter(state=TaskState.CHECK).values_list("post", flat=True))
         finished = [task for task in finished if task.post_id not in checks or (viewer.pk, task.pk) in answered]
-    visible = visible_among(viewer, in_pilot=True, task__in=finished)
+    visible = visible_answers(viewer, Q(task__in=finished), in_pilot=True)
     votes = list(visible.select_related("member").order_by("member"))
     posts = [_compared(viewer, task, [vote for vote in votes if vote.task_id == task.pk]) for task in finished]
     left = Counter({

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Count, Prefetch, Q, QuerySet
 
 from annotator.assignments.models import OPEN, Assignment, Stage, Task, TaskState
-from annotator.dashboards.blindness import visible_among
+from annotator.assignments.visibility import visible_answers
 from annotator.posts.models import Mention, Post
 from annotator.projects.models import Member
 from modelserver.spans import Span, load_spans
@@ -26,7 +26,7 @@ def listed(posts: QuerySet[Post]) -> list[dict[str, Any]]:
 
 
 def history(viewer: Member, post: Post) -> dict[str, Any]:
-    votes = list(visible_among(viewer, task__post=post).select_related("member").order_by("submitted_at"))
+    votes = list(visible_answers(viewer, Q(task__post=post)).select_related("member").order_by("submitted_at"))
     answered = Count("assignments", filter=Q(assignments__answer__isnull=False, assignments__slot__isnull=False))
     tasks = list(post.tasks.exclude(state=TaskState.CHECK).annotate(answered=answered).order_by("pk"))
     skips = list(Assignment.objects.filter(task__post=post, state=Assignment.State.SKIPPED).select_related("member"))

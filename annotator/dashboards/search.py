@@ -10,8 +10,8 @@ from django.db.models.lookups import Contains
 
 from annotator.agreement.confusion import confusions
 from annotator.assignments.models import OPEN, Stage, Task
+from annotator.assignments.visibility import visible_answers
 from annotator.dashboards.batches import window
-from annotator.dashboards.blindness import visible_among
 from annotator.dashboards.reports.places import posted_within
 from annotator.linking.models import Link
 from annotator.posts.models import Mention, Post
@@ -52,7 +52,7 @@ def matching(viewer: Member, filters: Filters, posts: QuerySet[Post]) -> Iterato
         return (pk for pk, *post in rows if says_the_words(*post))
     cell = min(filters["marked"], filters["other"]), max(filters["marked"], filters["other"])
     fields = ("task__post", "task__post__external_id", "task__post__text", "task", "answer")
-    votes = visible_among(viewer, task__stage=Stage.LABEL, task__post__in=posts)
+    votes = visible_answers(viewer, Q(task__stage=Stage.LABEL, task__post__in=posts))
     by_post = groupby(votes.order_by("task__post_id").values_list(*fields).iterator(), lambda row: row[:3])
     return (pk for (pk, *post), answers in by_post if says_the_words(*post) and _confused(list(answers), cell))
 
@@ -75,7 +75,7 @@ def holds_type(field: str, code: str) -> Contains:
 
 def _conditions(viewer: Member, filters: Filters) -> Iterator[Any]:
     waiting = Task.objects.filter(post=OuterRef("pk"), state__in=OPEN)
-    votes = visible_among(viewer, task__post=OuterRef("pk"), task__stage=Stage.LABEL)
+    votes = visible_answers(viewer, Q(task__post=OuterRef("pk"), task__stage=Stage.LABEL))
     match filters["state"]:
         case "label" | "review":
             yield Exists(waiting.filter(stage=filters["state"]))

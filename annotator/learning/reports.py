@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotator.assignments.models import Assignment, Stage
 from annotator.assignments.visibility import visible_answers
@@ -79,4 +79,4 @@ def agreement(viewer: Member) -> list[dict[str, Any]]:
 def _votes(viewer: Member, *samples: str) -> QuerySet[Assignment]:
     posts = Post.objects.filter(project=viewer.project, sample__in=samples, decided_at__isnull=False)
     latest = posts.exclude(decided_by=Post.DecidedBy.IMPORT).order_by("-decided_at").values_list("pk", flat=True)
-    return visible_answers(viewer, in_totals=True).filter(task__post__in=list(latest[:LATEST_POSTS]))
+    return visible_answers(viewer, Q(task__post__in=list(latest[:LATEST_POSTS])), in_totals=True)

@@ -1,6 +1,6 @@
 // The numbered places to choose from, in the list and on the map.
 import { byId, el } from "./dom.js";
-import { boundsOf, dot, mapReady } from "./map.js";
+import { boundsOf, closestZoom, dot, mapReady } from "./map.js";
 
 export const levels = JSON.parse(byId("levels").textContent);
 // Half the width, in degrees, at which to show a place whose extent is unknown.
@@ -98,9 +98,7 @@ export class Choices {
     if (!framed.length && item.event.bbox) framed.push(boundsOf(item.event.bbox));
     if (!framed.length) framed.push(...item.other_mentions.flatMap(({ toponym }) => (toponym ? extentOf(toponym) : [])));
     map.closePopup().invalidateSize();
-    // Outlines alone show nothing at street scale, so without tiles the map stays far enough out to give bearings.
-    const maxZoom = map.getContainer().dataset.outlines ? 7 : 16;
-    if (framed.length) map.fitBounds(framed.reduce((a, b) => a.extend(b)), { animate: false, padding: [30, 30], maxZoom });
+    if (framed.length) map.fitBounds(framed.reduce((a, b) => a.extend(b)), { animate: false, padding: [30, 30], maxZoom: closestZoom() });
   }
 }
 

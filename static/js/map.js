@@ -3,6 +3,10 @@ import { el } from "./dom.js";
 
 const OUTLINES = new URL("../vendor/world-atlas/countries-50m.json", import.meta.url);
 const tiles = JSON.parse(document.getElementById("tiles").textContent);
+let tiled, outlined;
+
+/** Outlines alone show nothing at street scale, so without tiles a place is framed from far enough to give bearings. */
+export const closestZoom = () => (outlined && !tiled ? 7 : 16);
 
 /** Resolves to the Leaflet map. Use `.then`: django-leaflet makes the map only after modules have run. */
 export const mapReady = new Promise((resolve) => {
@@ -11,7 +15,7 @@ export const mapReady = new Promise((resolve) => {
     if (tiles.url) {
       // Django's default policy sends no Referer, and OpenStreetMap refuses requests without one.
       const options = { referrerPolicy: "strict-origin", attribution: el("span", {}, tiles.credit).getHTML() };
-      L.tileLayer(tiles.url, options).once("tileerror", () => addOutlines(map)).addTo(map);
+      L.tileLayer(tiles.url, options).once("tileerror", () => addOutlines(map)).once("tileload", () => (tiled = true)).addTo(map);
     } else {
       addOutlines(map);
     }
@@ -38,7 +42,8 @@ async function addOutlines(map) {
   const showNames = () => (map.getZoom() >= 4 ? names.addTo(map) : names.remove());
   map.on("zoomend", showNames);
   showNames();
-  map.getContainer().dataset.outlines = "shown";
+  outlined = true;
+  map.setZoom(Math.min(map.getZoom(), closestZoom()), { animate: false });
 }
 
 /** Russia and Fiji cross the antimeridian, where a flat map would draw a line around the world. */
