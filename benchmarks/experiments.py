@@ -1,6 +1,6 @@
 """Reruns the tables of docs/experiments.md: `python -m benchmarks.experiments IDRISI_CLONE WORK_DIR`.
 
-It takes about 40 minutes on one core. Results are kept in WORK_DIR, so it goes on where it was stopped.
+It takes about 20 minutes on one core. Results are kept in WORK_DIR, so it goes on where it was stopped.
 """
 
 import argparse
@@ -17,6 +17,8 @@ import django
 from django.core.management import call_command
 
 from benchmarks import idrisi
+from modelserver.experiments import tables
+from modelserver.experiments.systems import TRANSFERS
 
 # A release's events, and whether they come from IDRISI-D.
 RELEASES = {
@@ -28,12 +30,12 @@ RELEASES = {
 MINI = "sentence-transformers/all-MiniLM-L6-v2"
 MULTI = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DISTIL = "distilbert/distilbert-base-uncased"
-CNN = "--epochs 12 --batch-size 8 --hidden 128 --rate 3e-3"
-BERT = "--epochs 6 --batch-size 8 --hidden 128 --rate 3e-3 --encoder-rate 2e-4"
-LUKE = "--epochs 4 --longest-span 3 --rate 2e-4"
-LMD = "--epochs 3 --batch-size 16 --rate 1e-4"
+SMALL = "--batch-size 8 --hidden 128 --rate 3e-3"
+CNN = f"--epochs 12 {SMALL}"
+BERT, BRIEF_BERT = (f"--epochs {epochs} {SMALL} --encoder-rate 2e-4" for epochs in (6, 3))
+LMD = "--batch-size 16 --rate 1e-4 --tuned-layers 3"
+TARGET = "--events maryland_floods_2018"
 RANKERS = ["gazetteer", "hierarchy", "hierarchy-population", "svm", "default-ranker"]
-TARGET = f"tag-en --model bert-bilstm-crf-mtl --base {MINI} {BERT} --events maryland_floods_2018"
 TABLES = {
     "Tagging, English": [
         "tag-en --model crf",
@@ -41,37 +43,38 @@ TABLES = {
         f"tag-en --model cnn-bilstm-crf {CNN}",
         f"tag-en --model cnn-bilstm-crf-mtl {CNN}",
         f"tag-en --model bert-bilstm-crf --base {DISTIL} {BERT} --tuned-layers 2",
-        f"tag-en --model bert-bilstm-crf-mtl --base {DISTIL} {BERT} --tuned-layers 2",
-        f"tag-en --model bert-bilstm-crf-mtl --base adapted {BERT} --tuned-layers 2",
-        f"tag-en --model luke --base distilbert/distilroberta-base {LUKE} --tuned-layers 3",
+        f"tag-en --model bert-bilstm-crf-mtl --base {MINI} {BERT}",
+        "tag-en --model luke --base distilbert/distilroberta-base --epochs 4 --longest-span 3 --rate 2e-4 "
+        "--tuned-layers 3",
         "tag-en --model default",
     ],
     "Tagging, Arabic": [
         "tag-ar --model crf",
         f"tag-ar --model cnn-bilstm-crf {CNN}",
         f"tag-ar --model cnn-bilstm-crf-mtl {CNN}",
-        f"tag-ar --model bert-bilstm-crf --base {MULTI} {BERT}",
-        f"tag-ar --model bert-bilstm-crf-mtl --base {MULTI} {BERT}",
-        f"tag-ar --model luke --base {MULTI} {LUKE} --tuned-layers 6",
+        f"tag-ar --model bert-bilstm-crf --base {MULTI} {BRIEF_BERT}",
+        f"tag-ar --model bert-bilstm-crf-mtl --base {MULTI} {BRIEF_BERT}",
+        f"tag-ar --model luke --base {MULTI} --epochs 3 --longest-span 3 --rate 3e-4 --tuned-layers 3",
         "tag-ar --model default",
     ],
-    "Transfer": [
-        TARGET,
-        *(
-            f"{TARGET} --source-events pakistan_earthquake_2019 --transfer {mode}"
-            for mode in ("zero-shot", "embedding", "model")
-        ),
+    "Transfer from Pakistan's earthquake to Maryland's floods": [
+        f"tag-en --model cnn-bilstm-crf --epochs 6 {SMALL} {TARGET}{transfer}"
+        for transfer in ("", *(f" --source-events pakistan_earthquake_2019 --transfer {mode}" for mode in TRANSFERS))
+    ],
+    "Adapting": [
+        f"tag-en --model bert-bilstm-crf --base {base} {BRIEF_BERT} --tuned-layers 2 {TARGET}"
+        for base in (DISTIL, "adapted")
     ],
     **{
-        f"Linking, {language}{title}": [
-            *(f"{release} --model {name}{option}" for name in RANKERS),
-            f"{release} --model bert-lmd --base {base} {LMD} --tuned-layers 3{option}",
+        f"Linking, {language}": [
+            *(f"{release} --model {name}" for name in RANKERS),
+            f"{release} --model bert-lmd --base {base} --epochs {epochs} {LMD}",
+            *(f"{release} --model {name} --gazetteer-only" for name in RANKERS),
         ]
-        for language, release, base in (("English", "link-en", MINI), ("Arabic", "link-ar", MULTI))
-        for title, option in (("", ""), (", gazetteer only", " --gazetteer-only"))
+        for language, release, base, epochs in (("English", "link-en", MINI, 3), ("Arabic", "link-ar", MULTI, 2))
     },
 }
-ADAPT = f"adapt tag-en --out adapted --base {DISTIL} --epochs 2 --batch-size 16"
+ADAPT = f"adapt tag-en --out adapted --base {DISTIL} --epochs 1 --batch-size 16"
 
 
 def toponymist(*arguments: object) -> dict[str, Any]:
@@ -114,7 +117,6 @@ def main() -> None:
     os.environ |= {"DJANGO_SETTINGS_MODULE": "annotator.settings", "TOPONYMIST_HOME": str(Path("home").resolve())}
     django.setup()
     from annotator.experiments.reports import markdown_table
-    from modelserver.experiments import tables
 
     for name in RELEASES:
         if not Path(name).exists():

@@ -27,7 +27,7 @@ class Section(NamedTuple):
 
     @property
     def headline(self) -> str:
-        return "F1" if self.task == "tagging" else "Share of mentions given the gold place"
+        return "F1" if self.task == "tagging" else "share of mentions given the gold place"
 
     @property
     def bars(self) -> list[dict[str, Any]]:

@@ -20,7 +20,7 @@ MOST_PIECES = 160
 class BertLmd(Ranker):
     def __init__(self, settings: Settings, dev: Sequence[LinkExample] = (), progress: Progress = quietly) -> None:
         """`dev` chooses the epoch."""
-        self.settings, self.dev, self.progress = settings, [it for it in dev if it.answer is not None], progress
+        self.settings, self.dev, self.progress = settings, [it for it in dev if it.gold], progress
         self.model, self.tokenizer = load(
             settings.base, AutoModelForSequenceClassification, num_labels=2, ignore_mismatched_sizes=True
         )
@@ -35,7 +35,8 @@ class BertLmd(Ranker):
             return torch.nn.functional.cross_entropy(self._logits(batch), wanted)
 
         def score() -> float:
-            return sum(same_place(self.rank(it)[0][0], it.gold) for it in self.dev if it.gold) / len(self.dev)
+            right = (it.gold and same_place(place, it.gold) for it in self.dev for place, _ in self.rank(it)[:1])
+            return sum(map(bool, right)) / len(self.dev)
 
         self.dev_scores = training.train(
             self.model,

@@ -76,7 +76,7 @@ def _tagging(runs: Runs) -> Iterator[Table]:
             ]
             for label, it in runs.items()
         ],
-        "Published: Khanal et al. on their MIXED / COVID sets, which have other posts and may have other types.",
+        "Published: Khanal et al. on their English MIXED / COVID sets, with other posts and perhaps other types.",
         main=True,
     )  # fmt: skip
     wanted = {code: own["mentions"] for it in runs.values() for code, own in it["by_type"].items() if own["mentions"]}
