@@ -46,7 +46,7 @@ def submit(task: Task, member: Member, answer: Answer, seconds: float | None = N
             raise Conflict(_("This item has moved on, so your answer can no longer be changed."))
         own.earlier.append({"at": own.submitted_at and own.submitted_at.isoformat(), "answer": own.answer})
     elif member.paused:
-        raise Conflict(member.paused)
+        raise Conflict(_(member.paused))
     elif not own or own.state != State.LEASED:
         own = take_slot(task, member)
         if own is None:

@@ -44,7 +44,7 @@ class NoWork(Exception):
 def next_assignment(member: Member, stages: Sequence[str], ahead: int = 0) -> Assignment:
     """The member's oldest lease in these stages, or with `ahead` a later one, taking new leases as needed."""
     if member.paused:
-        raise NoWork(member.paused)
+        raise NoWork(_(member.paused))
     while True:
         # A turn of this loop locks one post at most, so two people who ask at once cannot deadlock.
         with transaction.atomic():

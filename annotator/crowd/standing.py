@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from annotator.assignments.leases import give_up_leases
 from annotator.crowd.models import SetAside, Step
@@ -10,7 +11,7 @@ from annotator.jobs.services import start
 from annotator.projects.errors import Conflict
 from annotator.projects.models import Member
 
-BY_AN_ADMIN = "An admin has paused your work."
+BY_AN_ADMIN = gettext_noop("An admin has paused your work.")
 
 
 def pause(member: Member, why: str) -> None:

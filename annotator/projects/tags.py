@@ -2,7 +2,7 @@
 
 from django import template
 from django.conf import settings
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext
@@ -38,10 +38,7 @@ def percent(share: float | None) -> str:
 
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.Context, name: str, text: str) -> str:
-    try:
-        url, here = reverse(name, args=[context["project"].slug]), context["request"].path
-    except NoReverseMatch:
-        return ""
+    url, here = reverse(name, args=[context["project"].slug]), context["request"].path
     current = here == url or (name != "project" and here.startswith(url))
     return format_html('<a href="{}"{}>{}</a>', url, mark_safe(' aria-current="page"') if current else "", text)
 

@@ -40,7 +40,9 @@ def test_the_first_run_opens_on_a_demo_with_work_for_every_role_and_ctrl_c_stops
         assert (second.returncode, "Choose another with --port" in second.stderr) == (1, True)
 
         children = psutil.Process(server.pid).children(recursive=True)
-        assert not any("libtorch" in part.path for child in children[:1] for part in child.memory_maps())
+        web = [child for child in children if child.is_running() and "gunicorn" in " ".join(child.cmdline())]
+        assert web
+        assert not any("libtorch" in part.path for child in web for part in child.memory_maps())
         server.send_signal(signal.SIGINT)
         assert server.wait(30) == 0
     assert [child for child in children if child.is_running() and child.status() != psutil.STATUS_ZOMBIE] == []
