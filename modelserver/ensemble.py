@@ -35,7 +35,8 @@ def blend(quick: CrfTagger, examples: Sequence[Example], readings: Sequence[Read
     for example, own, reading in zip(examples, quick.untyped(examples), readings, strict=True):
         pretrained = None if tuned else reading
         # A CRF needs many labels to believe a name, but a name that someone has marked should be suggested at once.
-        before = {guess[:2]: guess for guess in (*untyped_guesses(example, pretrained), *quick.remembered(example))}
+        known = sorted((*untyped_guesses(example, pretrained), *quick.remembered(example)), key=lambda it: it.chance)
+        before = {guess[:2]: guess for guess in known}  # The likelier of the two stays.
         found = _mix(own, before.values(), trust if pretrained is None else min(trust, 0.75))
         mixed.append(_mix(found, reading, 0.5) if tuned and reading is not None else found)
     typed = quick.typed(examples, mixed)

@@ -41,7 +41,7 @@ class TransformerTagger(Tagger):
     schedule: training.Schedule | None = None  # by default, as suits the model and the number of posts
     followed: training.Schedule | None = None  # by the last `fit`
     batch_size = 16
-    frozen_share = 1 / 3  # of the layers, from the bottom: they change little, and cost as much as the others
+    frozen_share = 1 / 3  # of the layers, from the bottom, in a model that knows places: they have little to learn
 
     def __init__(self, source: str | Path, types: Sequence[str] = ()) -> None:
         self.types = list(types)
@@ -64,8 +64,8 @@ class TransformerTagger(Tagger):
     def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
         self.types = self.types or sorted({span.type for example in examples for span in example.spans})
         schedule = self.followed = self.schedule or self.usual_schedule(len(examples))
+        self._freeze(self.frozen_share if self._knows_places() else 0)
         self._fit_head()
-        self._freeze()
         tokens = [tokens_of(example, learning=True) for example in examples]
         index = self.model.config.label2id
         tags = [[index[tag] for tag in to_bio(t, e.spans)] for t, e in zip(tokens, examples, strict=True)]
@@ -118,9 +118,11 @@ class TransformerTagger(Tagger):
         self.tokenizer.save_pretrained(folder)
 
     def usual_schedule(self, posts: int) -> training.Schedule:
-        knows_places = any(f"I-{code}" in self.labels for code in (*self.types, *PLACE_LABELS))
-        epochs = min(3 if knows_places else 6, max(1, round(POSTS_A_RUN / max(posts, 1))))
+        epochs = min(3 if self._knows_places() else 6, max(1, round(POSTS_A_RUN / max(posts, 1))))
         return training.Schedule(epochs, rate=1e-4 * 768 / max(self.model.config.hidden_size, 32))
+
+    def _knows_places(self) -> bool:
+        return any(f"I-{code}" in self.labels for code in (*self.types, *PLACE_LABELS))
 
     def _fit_head(self) -> None:
         """One output for each of our tags. A tag keeps what the model knew of it, or else what it knew of places."""
@@ -138,12 +140,12 @@ class TransformerTagger(Tagger):
         self.model.config.id2label = dict(enumerate(labels))
         self.model.config.label2id = {label: index for index, label in enumerate(labels)}
 
-    def _freeze(self) -> None:
+    def _freeze(self, share: float) -> None:
         body = self.model.base_model
         layers: Any = next((part for part in body.modules() if isinstance(part, torch.nn.ModuleList)), [])
         for part in (
             getattr(body, "embeddings", body.get_input_embeddings()),
-            *layers[: int(len(layers) * self.frozen_share)],
+            *layers[: int(len(layers) * share)],
         ):
             part.requires_grad_(False)
         # Dropout inside attention rules out its fused kernel, and that of the other parts is enough.

@@ -8,7 +8,7 @@ from modelserver.ensemble import Ensemble
 from modelserver.measures import span_score
 from modelserver.sampling import least_confidence, mnlp, most_informative
 from modelserver.spans import Span, check_spans
-from modelserver.tagging import Example, Guess, stretches
+from modelserver.tagging import Example, Guess, Match, stretches
 from modelserver.tokens import tokenize
 from tests.learning.made import VILLAGES, examples, tiny_transformer
 
@@ -62,6 +62,14 @@ def test_a_name_that_was_marked_once_is_suggested_at_once():
     tagger = Ensemble(CrfTagger())
     tagger.fit(examples(3))
     assert tagger.tag([Example("we are in Quillby now")]) == [[Span(10, 17, "ctc")]]
+
+
+def test_a_name_left_unmarked_inside_hashtags_is_still_suggested_where_it_stands_alone():
+    kuwait = [Match(6, 12, "country", 4_000_000, True, 0)]
+    alone = Example("سيول #الكويت", [Span(6, 12, "con")], matches=kuwait)
+    tagger = Ensemble(CrfTagger())
+    tagger.fit([alone] * 2 + [Example("#سيول_الكويت", matches=kuwait)] * 5)
+    assert tagger.tag([alone]) == [alone.spans]
 
 
 @given(st.lists(st.sampled_from("BIO"), max_size=8))
