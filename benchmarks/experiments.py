@@ -1,6 +1,6 @@
 """Reruns the tables of docs/experiments.md: `python -m benchmarks.experiments IDRISI_CLONE WORK_DIR`.
 
-It takes about 20 minutes on one core. Results are kept in WORK_DIR, so it goes on where it was stopped.
+It takes about 25 minutes on one core. Results are kept in WORK_DIR, so it goes on where it was stopped.
 """
 
 import argparse
