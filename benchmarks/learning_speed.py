@@ -103,12 +103,16 @@ def main() -> None:
     parser.add_argument("--events", nargs="+", help="default: all the English ones on a GPU, and one on a CPU")
     parser.add_argument("--posts", type=int, help="train on only so many of each event")
     parser.add_argument("--base", help="a hub name or folder")
+    parser.add_argument("--tuned", type=Path, help="time only prediction, with a folder from `export_model`")
     args = parser.parse_args()
     events = args.events or (idrisi.events(args.clone, "en") if ON_GPU else ["hurricane_harvey_2017"])
     train, dev = (
         [Example(mask(it.text), it.spans) for event in events for it in idrisi.read(args.clone, event, split)[:most]]
         for split, most in (("train", args.posts), ("dev", None))
     )
+    if args.tuned:
+        prediction(args.tuned, dev)
+        return
     base = find_base([args.base] if args.base else DEFAULT_BASES[idrisi.language(args.clone, events[0])])
     print(f"{base.name} on {device()} in {fast_type()}, {torch.get_num_threads()} threads")
     print(f"{len(train)} train and {len(dev)} dev posts")
