@@ -74,7 +74,8 @@ def measure(data: Data, lang: str) -> None:
         began = time.process_time()
         for version in json.loads(toponymist("train", lang, "--json"))["versions"]:
             print("  {kind}: {examples} examples, {state}".format(**version), version["settings"].get("base", ""))
-            print("    dev posts: {dev[f1]:.3f}, against {dev_before[f1]:.3f} without it".format(**version["scores"]))
+            if version["scores"]["dev_before"]:
+                print("    dev posts: {dev[f1]:.3f}, against {dev_before[f1]:.3f} without".format(**version["scores"]))
         print(f"  `train` took {time.process_time() - began:.0f} CPU seconds")
         show_geoparsed(f"{lang}, trained: Toponymist's quick learner alone", data.geoparse(lang, events, "--quick"))
         show_geoparsed(f"{lang}, trained: Toponymist", data.geoparse(lang, events))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import regex
 
@@ -51,13 +52,13 @@ def clues(example: Example) -> dict[Stretch, Clues]:
     found = {(match.start, match.end): _in_gazetteer(match, example.matches) for match in example.matches}
     for where, clue in _patterns(example):
         found.setdefault(where, {})[clue] = 1
-    return {where: own | _in_context(example.text, *where) for where, own in found.items()}
+    return {where: own | _in_context(example, *where) for where, own in found.items()}
 
 
 def clues_with_ner(example: Example, ner: Sequence[Guess]) -> dict[Stretch, Clues]:
     alone, said, found = clues(example), {(guess.start, guess.end): guess.chance for guess in ner}, {}
     for where in sorted(alone.keys() | said.keys()):
-        own, chance = alone.get(where) or _in_context(example.text, *where), said.get(where, 0.0)
+        own, chance = alone.get(where) or _in_context(example, *where), said.get(where, 0.0)
         unlisted = "listed" not in own
         found[where] = {
             "bias": 1, "alone": _weighed(own, ALONE), "ner": chance, "ner at all": where in said,
@@ -104,8 +105,9 @@ def _patterns(example: Example) -> Iterable[tuple[Stretch, str]]:
                 yield (pair.start(1), more.end()), "cue and two words"
 
 
-def _in_context(text: str, start: int, end: int) -> Clues:
-    name = text[start:end]
+def _in_context(example: Example, start: int, end: int) -> Clues:
+    text, event = example.text, word_key(example.event).split()
+    name, storms = text[start:end], [word for before, word in pairwise(event) if before in _STORMS]
     before, gap = (part or "" for part in _BEFORE.search(text, max(0, start - 30), start).groups())  # type: ignore[union-attr]
     next_gap, after = (part or "" for part in _AFTER.match(text, end).groups())  # type: ignore[union-attr]
     previous, arabic = word_key(before), name.lower() == name.upper()
@@ -121,7 +123,7 @@ def _in_context(text: str, start: int, end: int) -> Clues:
         "words": " " in name or "_" in name,
         "at": previous in _AT,
         "towards": previous in _TOWARDS,
-        "storm": previous in _STORMS,
+        "storm": previous in _STORMS or word_key(name) in storms,
         "after a comma": gap == ", " and before[:1].isupper(),
         "after a capital": gap == " " and before.istitle() and previous not in _AT | _TOWARDS,
         "before a capital": next_gap == " " and after.istitle(),

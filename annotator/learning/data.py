@@ -13,7 +13,7 @@ from modelserver.spans import Span
 from modelserver.tagging import Example
 
 MOST_LEARNED, MOST_JUDGING = 20_000, 1000  # the latest, of each sample
-ENOUGH_DEV = 30
+ENOUGH_DEV = 100  # On fewer, luck too often outweighs a real gain.
 SLICE = 6  # while dev posts are fewer, one pool post in so many stands in for them
 LARGEST_SLICE = 200
 

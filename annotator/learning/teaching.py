@@ -41,7 +41,8 @@ def teach_quick(corpus: Corpus, tagger: ProjectTagger) -> Version | None:
     on_dev, on_control = (tagger.readings(some, corpus.examples(some)) for some in (corpus.judging, corpus.control))
     scores = {
         "dev": _scores(corpus, corpus.judging, twin, on_dev, tuned),
-        "dev_before": _scores(corpus, corpus.judging, _judged(corpus, tagger), on_dev, tuned),
+        # The first replaces nothing: it is blended with the gazetteer, and counts for little while labels are few.
+        "dev_before": tagger.version and _scores(corpus, corpus.judging, _judged(corpus, tagger), on_dev, tuned),
         "control": _scores(corpus, corpus.control, new, on_control, tuned),
     }
     about = {"borders": crf.BORDERS, "types": crf.TYPES}
@@ -132,4 +133,6 @@ def _enter(
 ) -> Version:
     version = Version(project=corpus.project, kind=kind, lang=corpus.lang, settings=about, scores=scores)
     version.examples, version.digest = len(posts), corpus.digest(posts)
-    return registry.add(version, parts, better=scores["dev"]["f1"] >= scores["dev_before"]["f1"])
+    return registry.add(
+        version, parts, better=not scores["dev_before"] or scores["dev"]["f1"] >= scores["dev_before"]["f1"]
+    )

@@ -10,7 +10,7 @@ from annotator.learning import registry, services
 from annotator.posts.mentions import undecide_post
 from annotator.projects.services import add_member
 from tests.learning.made import VILLAGES, decide, sentences, suggested, work
-from tests.team import Team, run_jobs, span
+from tests.team import Team, run_jobs
 
 
 def states(team, kind="quick"):
@@ -23,7 +23,7 @@ def press(person, path, **fields):
     return response
 
 
-@pytest.mark.parametrize("dev_posts", [0, 30])
+@pytest.mark.parametrize("dev_posts", [0, 100])
 def test_a_version_that_is_worse_on_dev_posts_or_the_held_out_slice_is_not_used(team, dev_posts):
     decide(team, 60)
     decide(team, dev_posts, seed=5, sample="dev")
@@ -34,15 +34,6 @@ def test_a_version_that_is_worse_on_dev_posts_or_the_held_out_slice_is_not_used(
     work(team)
     assert states(team) == ["current", "rejected"]
     assert suggested(post) == [("Zorvath", "ctc")]
-
-
-def test_the_first_version_must_be_no_worse_than_the_gazetteer(team):
-    for number in range(30):
-        for sample, code in (("pool", "lan"), ("dev", "ctc")):
-            text = f"Day {number} in Athens"
-            team.post(text, span(text, "Athens", code), sample=sample)
-    work(team)
-    assert states(team) == ["rejected"]
 
 
 def test_control_posts_give_the_score_and_choose_nothing(team):
