@@ -24,6 +24,7 @@ Kind = Version.Kind
 # The parts of a quick learner's twin, which has not seen the held-out slice and so can be judged on it.
 TWIN = "without-slice/"
 FEWEST_TO_TUNE = 50
+MUCH_MORE = 1.25
 
 
 def teach_quick(corpus: Corpus, tagger: ProjectTagger) -> Version | None:
@@ -133,6 +134,14 @@ def _enter(
 ) -> Version:
     version = Version(project=corpus.project, kind=kind, lang=corpus.lang, settings=about, scores=scores)
     version.examples, version.digest = len(posts), corpus.digest(posts)
-    return registry.add(
-        version, parts, better=not scores["dev_before"] or scores["dev"]["f1"] >= scores["dev_before"]["f1"]
-    )
+    old = registry.current(corpus.project, kind, corpus.lang)
+    knows_more = bool(old and len(posts) >= MUCH_MORE * old.examples)
+    return registry.add(version, parts, better=is_no_worse(scores["dev"], scores["dev_before"], knows_more))
+
+
+def is_no_worse(new: Mapping[str, float], old: Mapping[str, float] | None, knows_more: bool) -> bool:
+    """One that learned from many more posts may fall short by a standard error, or a lucky one would stay for good."""
+    if old is None:
+        return True
+    noise = (old["f1"] * (1 - old["f1"]) / max(1, old["mentions"])) ** 0.5
+    return new["f1"] >= old["f1"] - noise * knows_more

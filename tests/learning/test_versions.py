@@ -7,6 +7,7 @@ from django.core.management import call_command
 from annotator.jobs.models import Job
 from annotator.jobs.services import cancel, start
 from annotator.learning import registry, services
+from annotator.learning.teaching import is_no_worse
 from annotator.posts.mentions import undecide_post
 from annotator.projects.services import add_member
 from tests.learning.made import VILLAGES, decide, sentences, suggested, work
@@ -34,6 +35,14 @@ def test_a_version_that_is_worse_on_dev_posts_or_the_held_out_slice_is_not_used(
     work(team)
     assert states(team) == ["current", "rejected"]
     assert suggested(post) == [("Zorvath", "ctc")]
+
+
+def test_a_lucky_version_does_not_block_one_with_many_more_posts_that_is_within_the_noise():
+    lucky = {"f1": 0.8, "mentions": 25}  # Its standard error is 0.08.
+    assert is_no_worse({"f1": 0.75}, lucky, knows_more=True)
+    assert not is_no_worse({"f1": 0.75}, lucky, knows_more=False)
+    assert not is_no_worse({"f1": 0.7}, lucky, knows_more=True)
+    assert not is_no_worse({"f1": 0.75}, lucky | {"mentions": 400}, knows_more=True)
 
 
 def test_control_posts_give_the_score_and_choose_nothing(team):
