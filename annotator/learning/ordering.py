@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterable, Sequence
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -32,6 +33,8 @@ def put_first(project: Project, guess: Guesser) -> list[int]:
     begun = Task.objects.filter(project=project, stage=Stage.LABEL, state__in=[TaskState.STARTED, TaskState.FULL])
     in_hand = [Example(task.post.masked) for task in begun.select_related("post")[:200]]
     examples, guesses = [example for _, example, _ in scored], [found for _, _, found in scored]
+    if settings.UNCERTAINTY not in UNCERTAINTIES:
+        raise ValidationError(f"TOPONYMIST_UNCERTAINTY must be {' or '.join(UNCERTAINTIES)}.")
     picks = most_informative(examples, guesses, PICKED, UNCERTAINTIES[settings.UNCERTAINTY], in_hand)
     first = [task_of[scored[index][0].pk] for index in picks]
     ranks = {task: random.random() for task in earlier} | {task: n / PICKED - 1 for n, task in enumerate(first)}
