@@ -19,6 +19,7 @@ from annotator.posts.models import Mention, Post
 from annotator.projects.models import Project
 from annotator.projects.services import add_member, create_project, event_named
 from annotator.projects.typesets import type_set
+from modelserver.names import stem
 
 TABLES = (Post, Mention, Task, Assignment, Link)
 EVENTS, ANNOTATORS, DAYS = 16, 12, 60
@@ -109,6 +110,7 @@ class _Generator:
 
     def mention(self, post: dict[str, Any], span: dict[str, Any], place: dict[str, Any]) -> None:
         own = {"post_id": post["post_id"], "event_id": post["event_id"], "key": place["name"].lower()}
+        own["stem"] = stem(own["key"])
         mention = self.row(Mention, made_by="consensus", created_at=self.now, **own, **span)
         item, draw = {**post, "mention_id": mention}, self.rng.random()
         if draw < 0.2:

@@ -3,8 +3,8 @@
     python -m benchmarks.workbench IDRISI_CLONE
 
 Labelling: the time from Enter to the frame that shows the next post, and the JavaScript that the page loads.
-Linking: how many decisions one annotator makes for all of IDRISI-D's mentions. She unticks every namesake whose gold
-place is another, so a decision never covers two places.
+Linking: how many decisions one annotator makes for all of IDRISI-D's mentions. She ticks just those namesakes whose
+gold place is the same, so a decision never covers two places.
 """
 
 import argparse
@@ -89,15 +89,16 @@ def linking(site, browser, clone, lang):
         event, ticked = item["post"]["event"], 0
         place = gold[event, item["post"]["text"], item["mention"]["start"]]
         for other in item["same_name"]:
-            if gold[event, other["before"] + other["text"] + other["after"], len(other["before"])] == place:
-                ticked += 1
-            else:
-                page.locator(f"[name=also][value='{other['id']}']").uncheck()
-                counts["unticked"] += 1
+            same = gold[event, other["before"] + other["text"] + other["after"], len(other["before"])] == place
+            ticked += same
+            if same != other["exact"]:
+                page.locator(f"[name=also][value='{other['id']}']").set_checked(same)
+                counts["ticked_by_hand" if same else "unticked"] += 1
         if not item["preselect"]:
             page.keyboard.press("0")
         submit(page)
         counts.update({"decisions": 1, "mentions": 1 + ticked} if item["aided"] else {"control_mentions": 1})
+    page.close()
     return {**counts, "mentions_a_decision": round(counts["mentions"] / counts["decisions"], 2)}
 
 

@@ -73,7 +73,7 @@ def _decide(chunk: Chunk, labelled: Labelled) -> None:
             chunk.added(held, Kind.DECISION)
     close(Task.objects.filter(post__in=decided))
     Post.objects.filter(pk__in=decided).update(decided_at=timezone.now(), decided_by=Post.DecidedBy.IMPORT)
-    names = ["post_id", "event_id", "start", "end", "type", "key"]
+    names = ["post_id", "event_id", "start", "end", "type", "key", "stem"]
     rows = [[getattr(mention, name) for name in names] for mention in mentions]
     insert_like(Mention(made_by=Post.DecidedBy.IMPORT), names, rows)
 

@@ -36,12 +36,12 @@ def toponym_for(assignment: Assignment, toponym_id: str) -> Toponym:
 
 
 def same_name(assignment: Assignment) -> QuerySet[Task]:
-    """The event's other mentions of this name, at this phase, that one decision could answer for."""
+    """The event's other mentions of this name or a variant of it, at this phase, that one decision could answer for."""
     task, member = assignment.task, assignment.member
     mention = cast(Mention, task.mention)
-    if task.sample == Sample.CONTROL or not mention.key or not member.has_role(ROLE_FOR[task.stage]):
+    if task.sample == Sample.CONTROL or not mention.stem or not member.has_role(ROLE_FOR[task.stage]):
         return Task.objects.none()
-    namesakes = Mention.objects.filter(event=task.event_id, key=mention.key).exclude(pk=mention.pk)
+    namesakes = Mention.objects.filter(event=task.event_id, stem=mention.stem).exclude(pk=mention.pk)
     return Task.objects.filter(mention__in=namesakes, stage=task.stage).exclude(sample=Sample.CONTROL)
 
 

@@ -39,7 +39,7 @@ def present(assignment: Assignment) -> dict[str, Any]:
         "candidates": [_brief(toponym) for toponym in ranking.toponyms],
         "preselect": preselect,
         "other_mentions": _other_mentions(task),
-        "same_name": [_in_context(other) for other in open_namesakes(assignment)],
+        "same_name": [_in_context(other, mention) for other in open_namesakes(assignment)],
         "judgements": judgements,
         "distance_km": round(distance_km(*chosen), 1) if len(chosen) == 2 else None,
         "why": task.get_reason_display(),
@@ -70,10 +70,11 @@ def _other_mentions(task: Task) -> list[dict[str, Any]]:
     return [{**other.span._asdict(), "toponym": _brief(places.get(other.pk))} for other in others]
 
 
-def _in_context(task: Task) -> dict[str, Any]:
-    text, (start, end, code) = task.post.masked, cast(Mention, task.mention).span
+def _in_context(task: Task, mention: Mention) -> dict[str, Any]:
+    other = cast(Mention, task.mention)
+    text, (start, end, code) = task.post.masked, other.span
     parts = {"before": text[:start], "text": text[start:end], "after": text[end:]}
-    return {"id": task.mention_id, "type": code, "lang": task.lang, **parts}
+    return {"id": other.pk, "exact": other.key == mention.key, "type": code, "lang": task.lang, **parts}
 
 
 def _brief(toponym: Toponym | None) -> dict[str, Any] | None:

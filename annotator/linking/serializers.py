@@ -55,6 +55,7 @@ class OtherMentionSerializer(SpanSerializer):
 
 
 class NamesakeSerializer(StoredSerializer):
+    exact = serializers.BooleanField(help_text="False for a variant, such as Harris County for Harris.")
     before = serializers.CharField()
     text = serializers.CharField()
     after = serializers.CharField()

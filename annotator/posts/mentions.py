@@ -7,7 +7,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from annotator.posts.models import Mention, Post
-from modelserver.names import name_key
+from modelserver.names import name_key, stem
 from modelserver.spans import Span
 
 # Sent inside the transaction, with `post` and the lists `added` and `retired`, also when both are empty.
@@ -21,7 +21,7 @@ def lock_posts(ids: Iterable[int]) -> QuerySet[Post]:
 
 def new_mention(post: Post, span: Span, by: str) -> Mention:
     key = name_key(post.masked[span.start : span.end])[:200]
-    return Mention(post=post, event_id=post.event_id, key=key, made_by=by, **span._asdict())
+    return Mention(post=post, event_id=post.event_id, key=key, stem=stem(key)[:200], made_by=by, **span._asdict())
 
 
 def set_mentions(post: Post, spans: Iterable[Span], by: str) -> None:

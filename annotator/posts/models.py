@@ -121,6 +121,7 @@ class Mention(models.Model):
     end = models.PositiveIntegerField()
     type = models.CharField(max_length=20)
     key = models.CharField(max_length=200)  # its masked text, through `name_key`
+    stem = models.CharField(max_length=200)  # the key through `stem`, which its variants share
     # A value of Post.DecidedBy, or "correction".
     made_by = models.CharField(max_length=10)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -136,7 +137,10 @@ class Mention(models.Model):
                 fields=["post", "start"], condition=models.Q(retired_at=None), name="one_mention_a_start"
             ),
         ]
-        indexes = [models.Index(fields=["event", "key"], name="mention_name")]
+        indexes = [
+            models.Index(fields=["event", "key"], name="mention_name"),
+            models.Index(fields=["event", "stem"], name="mention_stem"),
+        ]
 
     @property
     def span(self) -> Span:

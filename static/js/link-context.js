@@ -27,9 +27,10 @@ export function showNamesakes({ same_name, mention }) {
   byId("namesakes-count").textContent = same_name.length || "";
   byId("no-namesakes").hidden = same_name.length > 0;
   byId("tick-all").hidden = same_name.length === 0;
-  const rows = same_name.map((other) => {
+  // A variant may be another place (Kuwait City for Kuwait), so it starts unticked, and first, where it is seen.
+  const rows = same_name.toSorted((a, b) => a.exact - b.exact).map((other) => {
     const mark = el("mark", { "data-type": other.type }, other.text, other.type !== mention.type && el("small", {}, typeName(other.type)));
-    const box = el("input", { type: "checkbox", name: "also", value: other.id, checked: true });
+    const box = el("input", { type: "checkbox", name: "also", value: other.id, checked: other.exact });
     const [before, after] = [other.before, other.after].map((words) => el("span", {}, el("span", {}, words)));
     return el("label", { dir: direction(other), title: other.before + other.text + other.after }, box, before, mark, after);
   });

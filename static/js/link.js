@@ -32,7 +32,7 @@ const queue = startWorkbench({
     "/": () => byId("query").select(),
     p: () => pinAt(null, mentionText(), offer),
     c: () => submitCorrection(),
-    x: () => tickAll(ticked().length === 0),
+    x: () => tickAll(ticked().length < queue.current.item.same_name.length),
     Enter: submit,
   },
 });

@@ -71,3 +71,12 @@ def test_the_meta_annotator_has_the_same_power(team, tripoli):
     decide_all(a, tripoli["LB"]), decide_all(b, tripoli["LY"])
     decide_all(team.person("meta"), tripoli["LB"])
     assert list(Link.objects.current().values_list("phase", flat=True)) == [2, 2]
+
+
+def test_variants_of_the_name_are_offered_apart_and_can_be_included(team):
+    for name in ("Fort McMurray", "fort mcmurray", "Ft McMurray", "fortmcmurray", "Fort Worth"):
+        team.post(name, span(name, name))
+    item, reply = decide_all(team.person(), None)
+    listed = {other["text"]: other["exact"] for other in item["same_name"]}
+    assert listed == {"fort mcmurray": True, "Ft McMurray": False, "fortmcmurray": False}
+    assert (reply["left_out"], Assignment.objects.votes().count()) == ([], 4)

@@ -77,6 +77,7 @@ class Migration(migrations.Migration):
                 ('end', models.PositiveIntegerField()),
                 ('type', models.CharField(max_length=20)),
                 ('key', models.CharField(max_length=200)),
+                ('stem', models.CharField(max_length=200)),
                 ('made_by', models.CharField(max_length=10)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('retired_by', models.CharField(blank=True, max_length=10)),
@@ -147,6 +148,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='mention',
             index=models.Index(fields=['event', 'key'], name='mention_name'),
+        ),
+        migrations.AddIndex(
+            model_name='mention',
+            index=models.Index(fields=['event', 'stem'], name='mention_stem'),
         ),
         migrations.AddConstraint(
             model_name='mention',
