@@ -125,6 +125,7 @@ class Load(contextlib.AbstractContextManager):
 
 def harm(installation, acknowledged):
     """Counts each way in which the database has gone wrong. Empty if it has not."""
+    acknowledged = dict(acknowledged)  # People may still be working, and what comes after the read is not lost.
     stored = dict(
         installation.sql("SELECT id, CAST(answer AS text) FROM assignments_assignment WHERE answer IS NOT NULL")
     )
