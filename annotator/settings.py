@@ -114,6 +114,7 @@ DATABASES: dict[str, Any] = {
 if not env("DATABASE_URL"):
     DATABASES["default"]["NAME"] = HOME / "toponymist.sqlite3"
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["ENGINE"] = "annotator.sqlite3"
     # SQLite ignores row locks, so a transaction takes the write lock as it starts.
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
@@ -104,7 +105,8 @@ def offer(
     reply = {"id": assignment.pk, "post": post_json(task.post), "guidelines": version, "aided": not task.unaided}
     reply |= present(assignment)
     if assignment.shown != before:
-        Assignment.objects.filter(pk=assignment.pk, answer__isnull=True).update(shown=assignment.shown)
+        with transaction.atomic():  # On SQLite, only a transaction has a place in the queue of writers.
+            Assignment.objects.filter(pk=assignment.pk, answer__isnull=True).update(shown=assignment.shown)
     return Response(reply)
 
 

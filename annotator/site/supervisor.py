@@ -1,4 +1,5 @@
 import ctypes
+import json
 import logging
 import signal
 import subprocess
@@ -37,3 +38,7 @@ def supervise(commands: list[list[str]], shared_fd: int) -> None:
         with suppress(subprocess.TimeoutExpired):
             child.wait(10)
         child.kill()
+
+
+if __name__ == "__main__":
+    supervise(json.loads(sys.argv[1]), int(sys.argv[2]))

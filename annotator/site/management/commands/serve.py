@@ -1,3 +1,4 @@
+import json
 import os
 import socket
 import sys
@@ -12,7 +13,6 @@ from annotator.jobs.worker import TOPONYMIST
 from annotator.projects import commands
 from annotator.projects.tokens import LAST_ADDRESS, site_url
 from annotator.site.first_run import set_up
-from annotator.site.supervisor import supervise
 
 
 class Command(commands.Command):
@@ -42,4 +42,8 @@ class Command(commands.Command):
         connection.close()
         web = [sys.executable, "-P", "-m", "gunicorn", "annotator.wsgi", "--config", "python:annotator.site.gunicorn"]
         web += ["--bind", f"fd://{listener.fileno()}", "--workers", str(options["web_workers"])]
-        supervise([web] if options["no_worker"] else [web, [*TOPONYMIST, "worker"]], listener.fileno())
+        children = [web] if options["no_worker"] else [web, [*TOPONYMIST, "worker"]]
+        # The supervisor needs no Django, so this process gives that memory back by becoming it.
+        listener.set_inheritable(True)
+        supervisor = [sys.executable, "-P", "-m", "annotator.site.supervisor"]
+        os.execv(sys.executable, [*supervisor, json.dumps(children), str(listener.fileno())])

@@ -1,0 +1,1 @@
+"""The database backend that `settings` names for SQLite."""
