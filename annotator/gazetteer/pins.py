@@ -36,8 +36,8 @@ def make_pin(member: Member, name: str, level: str, lat: float, lon: float) -> T
 
 def shared_pins(project: Project) -> QuerySet[Place]:
     """Those that a link has used, unless replaced since. The others are answers on open items, so nobody's to see."""
-    pinned = project.places.filter(shared=True, toponym_id__startswith="pin:")  # first, as JSON is slow to read
-    return pinned.filter(toponym__id__startswith="pin:")
+    pinned = project.places.filter(toponym_id__startswith="pin:").values("pk")  # from the index, reading no row
+    return Place.objects.filter(pk__in=pinned, shared=True, toponym__id__startswith="pin:")
 
 
 def as_geojson(project: Project) -> dict[str, Any]:
