@@ -107,7 +107,7 @@ def skip(assignment: Assignment, reason: str = "") -> None:
     if not unanswered.update(state=State.SKIPPED, slot=None, skip_reason=reason):
         raise Conflict(_("You have answered this already. Change your answer instead."))
     if task.is_open:
-        count_slots(task, task.assignments.exclude(slot=None).count())
+        count_slots(task, task.slots_taken())
 
 
 def give_up_leases(member: Member) -> None:
@@ -117,7 +117,7 @@ def give_up_leases(member: Member) -> None:
             lock(lease.task, member.project)
             member.assignments.filter(pk=lease.pk, state=State.LEASED).update(state=State.LAPSED, slot=None)
             if lease.task.is_open:
-                count_slots(lease.task, lease.task.assignments.exclude(slot=None).count())
+                count_slots(lease.task, lease.task.slots_taken())
 
 
 def waiting(member: Member, stage: str, most: int = 1000) -> int:

@@ -107,6 +107,10 @@ class Task(models.Model):
         """Control items get no help from a model, nor do items whose own answer it may have learned."""
         return self.sample == Sample.CONTROL or self.round > 1 or self.reason in (Reason.REOPENED, Reason.SET_ASIDE)
 
+    def slots_taken(self) -> int:
+        """How many are leased or answered."""
+        return self.assignments.exclude(slot=None).count()
+
     def on_same_item(self) -> models.QuerySet["Task"]:
         return Task.objects.filter(post=self.post_id, mention=self.mention_id)
 

@@ -29,7 +29,7 @@ def take_out(vote: Assignment) -> None:
     if not Assignment.objects.votes().filter(pk=vote.pk).update(slot=None):
         return
     if task.is_open:
-        count_slots(task, task.assignments.exclude(slot=None).count())
+        count_slots(task, task.slots_taken())
     elif _corrected_the_mention(vote):
         _review(task.post)
     elif _is_last_word(task):

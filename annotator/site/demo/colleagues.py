@@ -19,7 +19,7 @@ def _keep_company(assignment: Assignment, **_: Any) -> None:
     """Whoever answers first in the demo need not wait for anyone else."""
     task, member = assignment.task, assignment.member
     if member.project.is_demo and member.kind == Member.Kind.TEAM and task.is_open:
-        colleagues_answer(task, task.slots - task.assignments.exclude(slot=None).count())
+        colleagues_answer(task, task.slots - task.slots_taken())
 
 
 def colleagues_answer(task: Task, count: int) -> None:
