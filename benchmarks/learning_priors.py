@@ -22,7 +22,7 @@ EXPECTED = {
     "size": 0.5, "country or more": 3, "state": 2, "county": 1, "in country": 1, "abroad": -1, "in area": 1.5,
     "share unresolved": -6, "near a neighbour": 2.5, "near the usual": 2.5, "share of links": 6, "linked": 2,
     "linked elsewhere": 1.5, "fine type": -1.5, "around its town": -1.5, "linked as a like name": 3,
-    "linked as a very like name": 2,
+    "linked as a very like name": 2, "level said": 2,
 }  # fmt: skip
 
 

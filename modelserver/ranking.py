@@ -2,46 +2,20 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from difflib import SequenceMatcher, get_close_matches
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
 
+import regex
+
+from modelserver.candidates import Candidate, LinkExample
 from modelserver.matching import word_key
 from modelserver.names import TYPE_WORDS, stem
-from modelserver.places import LEVELS, Toponym, distance_km, same_place
-from modelserver.words import without_prefixes
+from modelserver.places import LEVELS, SOVEREIGN, Toponym, distance_km
 
 Features = dict[str, float]
-_stem = lru_cache(maxsize=50_000)(stem)
-
-
-class Candidate(NamedTuple):
-    toponym: Toponym
-    position: int | None = None  # in the gazetteer's own order, if the gazetteer gave it
-    links: int = 0  # how often the event's decided links gave it this name
-    links_elsewhere: int = 0  # and those of the project's other events
-    likeness: float = 0.0  # of this name to another that the event's links gave it
-    in_area: bool = False  # the event's
-
-
-class LinkExample(NamedTuple):
-    text: str
-    start: int
-    end: int
-    candidates: Sequence[Candidate]
-    levels: Sequence[str] = ()  # those that the mention's type stands for
-    countries: Sequence[str] = ()  # the event's
-    neighbours: Sequence[Toponym] = ()  # what the post's other mentions are likely to mean
-    usual: Sequence[tuple[Toponym, float]] = ()  # the places that the event's posts name most, with their shares
-    unresolved: int = 0  # how often the event's decided links gave this name no place
-    gold: Toponym | None = None
-
-    @property
-    def answer(self) -> int | None:
-        """Which candidate is the gold place."""
-        right = (n for n, it in enumerate(self.candidates) if self.gold and same_place(it.toponym, self.gold))
-        return next(right, None)
+_SAID_BEFORE = regex.compile(r"\b(?|[وبل]?(\p{Arabic}+)|(\w+) of) #?\Z")
+_SAID_AFTER = regex.compile(r"(?|(?:(?:,| and| &) #?\p{Lu}\w+)+ (\w+s)| ([A-Za-z]+))\b")
+_PLURAL = regex.compile(r"(?:ies|s)\Z")
 
 
 class Ranker(ABC):
@@ -59,12 +33,12 @@ class Ranker(ABC):
 
 # `python -m benchmarks.learning_priors` fits these to IDRISI's train split.
 PRIOR: Features = {
-    "abroad": -1.1, "any name": 0.7, "around its town": -1.8, "bias": -4.1, "country or more": 3.3, "county": 1.2,
-    "early": 1.2, "fine type": -1.5, "first": 0.3, "in area": 1.5, "in country": 0.3, "level away": -0.3,
-    "level fits": 0.9, "likeness": -0.4, "linked": 2.1, "linked as a like name": 3.0,
-    "linked as a very like name": 2.0, "linked elsewhere": 1.6, "near a neighbour": 1.2, "near the usual": 2.3,
-    "neighbour's country": -0.1, "same stem": 1.3, "share of links": 6.0, "share unresolved": -6.0, "size": 0.6,
-    "state": 2.2, "usual country": 0.3,
+    "abroad": -1.2, "any name": 0.9, "around its town": -1.8, "bias": -4.2, "country or more": 3.5, "county": 1.0,
+    "early": 1.3, "fine type": -1.5, "first": 0.3, "in area": 1.5, "in country": 0.2, "level away": -0.3,
+    "level fits": 0.9, "level said": 1.0, "likeness": -0.4, "linked": 2.2, "linked as a like name": 3.1,
+    "linked as a very like name": 2.0, "linked elsewhere": 1.5, "near a neighbour": 1.2, "near the usual": 2.4,
+    "own name": 0.1, "same stem": 1.2, "share of links": 6.1, "share unresolved": -6.0, "size": 0.6, "state": 2.2,
+    "usual country": 0.3,
 }  # fmt: skip
 
 
@@ -102,18 +76,6 @@ class LinearRanker(Ranker):
         self.weights = {name: round(float(weight), 3) for name, weight in zip(names, fitted, strict=True)}
 
 
-def like_names(key: str, others: Iterable[str]) -> dict[str, float]:
-    """The few keys that differ from this one by a type word, a preposition, spaces or a slip, and how alike each is."""
-    forms = {stem(form) for form in (key, *(rest for _, rest in without_prefixes(key)))}
-    stems = {other: _stem(other) for other in others if other != key}
-    close = {near for form in forms for near in get_close_matches(form, set(stems.values()), 3, cutoff=0.8)}
-    return {
-        other: max(SequenceMatcher(None, own, form).ratio() for form in forms)
-        for other, own in stems.items()
-        if own in close
-    }
-
-
 def features(example: LinkExample) -> list[Features]:
     key = word_key(example.text[example.start : example.end])
     links = example.unresolved + sum(candidate.links for candidate in example.candidates)
@@ -123,11 +85,13 @@ def features(example: LinkExample) -> list[Features]:
         "share unresolved": example.unresolved / (links + 0.5),
     }
     places = [candidate.toponym for candidate in example.candidates]
-    bare = "city" in example.levels and not TYPE_WORDS.keys() & key.split()
+    said = levels_said(example.text, example.start, example.end)
+    bare = "city" in example.levels and not said
     towns = [place for place in places if bare and place["level"] == "city"]
     return [
         of_mention | _of_name(key, it.toponym) | _of_kind(example, it.toponym) | _of_setting(example, it) | {
             "around its town": it.toponym["level"] in ("state", "county") and any(_near(t, it.toponym) for t in towns),
+            "level said": it.toponym["level"] in said,
             "first": it.position == 0,
             "early": 0 if it.position is None else 1 / (1 + it.position),
             "linked": it.links > 0,
@@ -138,6 +102,14 @@ def features(example: LinkExample) -> list[Features]:
         }
         for it in example.candidates
     ]  # fmt: skip
+
+
+def levels_said(text: str, start: int, end: int) -> set[str]:
+    """What the words in and beside a name say that it is: `Tete` in `Sofala, Tete and Manica provinces`."""
+    beside = (_SAID_BEFORE.search(text, max(0, start - 30), start), _SAID_AFTER.match(text, end))
+    words = word_key(" ".join([text[start:end], *(found[1] for found in beside if found)])).split()
+    singular = (_PLURAL.sub(lambda ending: "y" if ending[0] == "ies" else "", word) for word in words)
+    return {level for word in singular for level in TYPE_WORDS.get(word, ())}
 
 
 def _of_name(key: str, place: Toponym) -> Features:
@@ -170,9 +142,10 @@ def _of_setting(example: LinkExample, candidate: Candidate) -> Features:
     country, narrow = place["country_code"], place["level"] not in LEVELS[:3]
     around = [other for other in example.neighbours if narrow and other["id"] != place["id"]]
     usual = [(other, share) for other, share in example.usual if narrow and other["id"] != place["id"]]
+    at_home = country in example.countries or SOVEREIGN.get(country) in example.countries
     return {
-        "in country": country in example.countries,
-        "abroad": narrow and bool(example.countries) and country not in example.countries,
+        "in country": at_home,
+        "abroad": narrow and bool(example.countries) and not at_home,
         "in area": candidate.in_area,
         "neighbour's country": any(other["country_code"] == country for other in around),
         "near a neighbour": any(_near(place, other) for other in around),

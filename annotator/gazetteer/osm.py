@@ -13,6 +13,7 @@ PLACES = {
     "town": "city", "village": "city", "hamlet": "city", "borough": "district", "city_district": "district",
     "suburb": "neighborhood", "quarter": "neighborhood", "neighbourhood": "neighborhood",
 }  # fmt: skip
+_BOUNDARIES = {"disputed": "region", "ceremonial": "county"}
 NOT_STREETS = {"bus_stop", "motorway_junction", "services", "rest_area", "platform", "elevator", "trailhead"}
 NAME_TAGS = ("name:en", "name:ar", "name", "int_name", "short_name", "alt_name", "official_name", "loc_name")
 # Nominatim's address keys for each of our levels, the likeliest first.
@@ -50,7 +51,7 @@ def _from_nominatim(record: Mapping[str, Any]) -> Toponym:
     parts = {key: str(value) for key, value in (record.get("address") or {}).items()}
     tags = {**(record.get("extratags") or {}), **(record.get("namedetails") or {})}
     name = (record.get("name") or record["display_name"].split(",")[0]).strip()
-    lat, lon, level = float(record["lat"]), float(record["lon"]), _level(record, parts, tags)
+    lat, lon, level = float(record["lat"]), float(record["lon"]), _level(record, name, parts, tags)
     if not (abs(lat) <= 90 and abs(lon) <= 180 and name):
         raise ValueError("The record has no name, or its position is not on the Earth.")
     country = "" if level == "continent" else parts.get("country_code", "").upper()[:2]
@@ -66,7 +67,7 @@ def _from_nominatim(record: Mapping[str, Any]) -> Toponym:
     # An area's own ISO code is in its address, not its tags.
     if level == "country" and country:
         tags.setdefault("ISO3166-1:alpha2", country)
-    elif level in ("state", "county") and (own := parts.get(f"ISO3166-2-lvl{record.get('place_rank', 0) // 2}")):
+    elif _is_division(record, level) and (own := parts.get(f"ISO3166-2-lvl{record.get('place_rank', 0) // 2}")):
         tags.setdefault("ISO3166-2", own)
     describe(toponym, tags)
     if len(box := record.get("boundingbox") or ()) == 4:
@@ -95,21 +96,34 @@ def describe(toponym: Toponym, tags: Mapping[str, str]) -> None:
         toponym["population"] = int(tags["population"])
 
 
-def _level(record: Mapping[str, Any], parts: dict[str, str], tags: Mapping[str, str]) -> str:
+def _is_division(record: Mapping[str, Any], level: str) -> bool:
+    """A city can be one too, as Berlin and Mexico City are."""
+    return level in ("state", "county") or (level == "city" and record.get("place_rank", 30) <= 9)
+
+
+def _level(record: Mapping[str, Any], name: str, parts: dict[str, str], tags: Mapping[str, str]) -> str:
     category, kind, rank = record.get("category") or record.get("class"), record.get("type"), record.get("place_rank")
     if category == "highway":
         return "poi" if kind in NOT_STREETS else "street"
     if category == "place":
         return PLACES.get(str(kind), "poi")
     if category != "boundary" or kind in ("protected_area", "national_park"):
-        return "poi"
-    if rank and rank <= 9:
-        return "country" if rank <= 4 else "region" if rank <= 6 and "state" not in parts else "state"
-    # The first key of an address says what the object itself is taken for.
+        return "region" if kind == "peninsula" else "poi"
+    if (rank and rank <= 4) or (kind == "disputed" and "ISO3166-1:alpha2" in tags):
+        return "country"
+    # The first key of an address says what the object itself is taken for, though Paris is its own suburb too.
     own = record.get("addresstype") or next(iter(parts), "")
+    if own == "city" or (PLACES.get(own) in ("district", "neighborhood") and _is_town(name, parts, tags)):
+        return "city"
+    if rank and rank <= 9:
+        return "region" if rank <= 6 and "state" not in parts else "state"
     if own in ("province", "state_district"):
         return "county" if parts.keys() & {"state", "region"} or own == "state_district" else "state"
-    return PLACES.get(own) or PLACES.get(tags.get("linked_place", "")) or ("region" if kind == "disputed" else "city")
+    return PLACES.get(own) or PLACES.get(tags.get("linked_place", "")) or _BOUNDARIES.get(str(kind), "city")
+
+
+def _is_town(name: str, parts: Mapping[str, str], tags: Mapping[str, str]) -> bool:
+    return parts.get("city") == name or PLACES.get(tags.get("border_type", "")) == "city"
 
 
 def _address(parts: dict[str, str]) -> dict[str, str]:

@@ -31,9 +31,10 @@ REGIONS = {
 # What people call these, beside the names that the packages know. Keyed by ISO 3166 or UN M49 code.
 NICKNAMES = {
     "US": "USA|US|America|أمريكا|أميركا|الولايات المتحدة الأمريكية", "GB": "UK|بريطانيا", "AE": "UAE|الإمارات",
-    "SA": "KSA|السعودية", "CD": "DRC|DR Congo", "PS": "فلسطين", "SY": "سورية", "NL": "Holland", "VI": "USVI",
-    "VG": "BVI", "PG": "PNG", "NZ": "NZ", "PR": "PR", "011": "West Africa", "014": "East Africa",
+    "SA": "KSA|السعودية|المملكة", "CD": "DRC|DR Congo", "PS": "فلسطين", "SY": "سورية", "NL": "Holland",
+    "VI": "USVI", "VG": "BVI", "PG": "PNG", "NZ": "NZ", "PR": "PR", "011": "West Africa", "014": "East Africa",
     "015": "North Africa", "017": "Central Africa", "029": "West Indies", "030": "East Asia", "034": "South Asia",
     "145": "West Asia", "US-CA": "Calif|Cali", "US-FL": "Fla", "US-PA": "Penn", "US-MA": "Mass", "US-NE": "Neb",
     "US-DC": "Washington DC", "PK-JK": "AJK|Azad Kashmir", "PK-KP": "KPK", "MX-CMX": "CDMX",
+    "MX-MEX": "Edomex",
 }  # fmt: skip

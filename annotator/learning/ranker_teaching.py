@@ -16,8 +16,9 @@ from annotator.learning.ranking import SEARCHED, Linker, ranker_of
 from annotator.linking.models import Link
 from annotator.posts.models import Mention, Sample
 from annotator.projects.models import Event, Project
+from modelserver.candidates import LinkExample
 from modelserver.places import Toponym
-from modelserver.ranking import LinearRanker, LinkExample, Ranker
+from modelserver.ranking import LinearRanker, Ranker
 
 MOST_LEARNED, MOST_JUDGING = 5000, 1000
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from annotator.gazetteer.entries import Area
 from annotator.gazetteer.offline import offline_index
@@ -14,21 +13,15 @@ from annotator.linking.candidates import Ranking
 from annotator.linking.models import Link
 from annotator.posts.models import Mention, Post, Sample
 from annotator.projects.models import Event, Project
+from modelserver.candidates import LinkExample, Precedent, gathered, like_names, query_for
 from modelserver.matching import best_place
 from modelserver.names import name_key
-from modelserver.places import LEVELS, Toponym, representative, same_place
-from modelserver.ranking import Candidate, LinearRanker, LinkExample, like_names
+from modelserver.places import LEVELS, Toponym
+from modelserver.ranking import LinearRanker
 from modelserver.spans import Span
 
 SEARCHED, USUAL, RECENT = 12, 15, 200
 MOST_NAMES = 5000  # of an event, among which a like one is looked for
-
-
-class Precedent(NamedTuple):
-    place: Toponym | None  # none for "unresolvable"
-    here: int = 0  # how many of the event's links gave it the name
-    elsewhere: int = 0  # and of the other events'
-    likeness: float = 0.0  # of the name to another, which the event's links gave it
 
 
 def rank_mention(mention: Mention) -> Ranking:
@@ -77,17 +70,8 @@ class Linker:
 
     def example(self, text: str, span: Span, others: Sequence[Span]) -> LinkExample:
         precedents = self.precedents(name_key(text[span.start : span.end])[:200])
-        candidates = [
-            Candidate(place, position) for position, place in enumerate(self.searched(text[span.start : span.end]))
-        ]
-        for place, here, elsewhere, likeness in precedents:
-            if place and (not elsewhere or self._travels(place)):
-                at = next((n for n, it in enumerate(candidates) if same_place(place, it.toponym)), len(candidates))
-                old = candidates[at] if at < len(candidates) else Candidate(place)
-                # The commonest precedent comes first, and its record is the one to repeat.
-                record = old.toponym if old.links else representative(place, old.toponym)
-                counts = old.links + here, old.links_elsewhere + elsewhere, max(old.likeness, likeness)
-                candidates[at : at + 1] = [Candidate(record, old.position, *counts)]
+        usable = (it for it in precedents if it.place and (not it.elsewhere or self._travels(it.place)))
+        candidates = gathered(self.searched(query_for(text, span.start, span.end)), usable)
         kind = self.project.types_by_code.get(span.type)
         neighbours = (_likely_place(name_key(text[start:end]), self.countries) for start, end, _ in others[:10])
         return LinkExample(

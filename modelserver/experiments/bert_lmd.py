@@ -6,11 +6,12 @@ import torch
 from transformers import AutoModelForSequenceClassification
 
 from modelserver import training
+from modelserver.candidates import LinkExample
 from modelserver.experiments.encoders import load, schedule, tune_top
 from modelserver.experiments.levels import RANKED_LEVELS
 from modelserver.experiments.systems import Settings
 from modelserver.places import Toponym, same_place
-from modelserver.ranking import LinkExample, Ranker
+from modelserver.ranking import Ranker
 from modelserver.tagging import Progress, quietly
 
 Pair = tuple[str, str, int]  # the mention, the toponym, and 1 if that is what it means

@@ -6,13 +6,14 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
+from modelserver.candidates import LinkExample
 from modelserver.experiments.corpus import Corpus
 from modelserver.experiments.passages import passages
 from modelserver.experiments.product import ProductTagger
 from modelserver.experiments.stanford import StanfordTagger
 from modelserver.experiments.systems import Settings, System
 from modelserver.matching import Lookup
-from modelserver.ranking import LinearRanker, LinkExample, Ranker
+from modelserver.ranking import LinearRanker, Ranker
 from modelserver.tagging import Progress, Tagger
 
 

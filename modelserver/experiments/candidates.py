@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 
+from modelserver.candidates import LinkExample, Precedent, gathered, query_for
 from modelserver.experiments.corpus import Corpus, Post
 from modelserver.matching import word_key
-from modelserver.places import Toponym, same_place
-from modelserver.ranking import Candidate, LinkExample
+from modelserver.places import Toponym
 from modelserver.spans import Span
 
 Search = Callable[[str, tuple[str, ...]], Sequence[Toponym]]  # from a name and its event's countries; best first
@@ -52,15 +52,11 @@ class Candidates:
     def _example(self, post: Post, span: Span) -> LinkExample:
         name, countries = post.text[span.start : span.end], tuple(self.corpus.countries.get(post.event, ()))
         links = self.by_name[word_key(name)] - self.own[post.id][word_key(name)]
-        candidates = [Candidate(place, position) for position, place in enumerate(self.search(name, countries))]
-        for (event, toponym), count in links.most_common():
-            if place := self.places.get(toponym):
-                at = next((n for n, it in enumerate(candidates) if same_place(it.toponym, place)), len(candidates))
-                it = candidates[at] if at < len(candidates) else Candidate(place)
-                here, elsewhere = count * (event == post.event), count * (event != post.event)
-                candidates[at : at + 1] = [
-                    it._replace(links=it.links + here, links_elsewhere=it.links_elsewhere + elsewhere)
-                ]
+        precedents = (
+            Precedent(self.places.get(toponym), count * (event == post.event), count * (event != post.event))
+            for (event, toponym), count in links.most_common()
+        )
+        candidates = gathered(self.search(query_for(post.text, span.start, span.end), countries), precedents)
         named = self.by_event[post.event]
         return LinkExample(
             post.text, span.start, span.end, candidates, self.levels[span.type], countries,

@@ -52,6 +52,31 @@ def test_an_area_from_nominatim_is_known_by_its_own_code_and_not_its_states():
     assert not same_place(district, offline_index().get("iso:LK-2"))
 
 
+def test_a_city_that_is_a_state_too_is_both():
+    address = {"city": "Berlin", "ISO3166-2-lvl4": "DE-BE", "country_code": "de"}
+    fields = {"lat": "52.52", "lon": "13.39", "category": "boundary", "place_rank": 8, "address": address}
+    berlin = from_nominatim(record(name="Berlin", **fields))
+    assert berlin["level"] == "city"
+    assert all(same_place(berlin, offline_index().get(other)) for other in ("iso:DE-BE", "geonames:2950159"))
+
+
+@pytest.mark.parametrize(
+    ("fields", "level"),
+    [
+        ({"address": {"suburb": "Eggville", "city": "Eggville"}}, "city"),
+        ({"address": {"suburb": "Eggville"}, "extratags": {"border_type": "city"}}, "city"),
+        ({"address": {"suburb": "Eggville", "city": "Rockport"}}, "neighborhood"),
+        ({"type": "ceremonial"}, "county"),
+        ({"type": "disputed"}, "region"),
+        ({"type": "disputed", "extratags": {"ISO3166-1:alpha2": "PS"}}, "country"),
+        ({"category": "natural", "type": "peninsula"}, "region"),
+    ],
+)
+def test_an_areas_level_is_read_from_its_address_and_tags(fields, level):
+    area = record(name="Eggville", category="boundary", type="administrative", place_rank=16)
+    assert from_nominatim(area | fields)["level"] == level
+
+
 def test_a_capital_that_is_tagged_with_its_countrys_code_is_not_the_country():
     capital = from_nominatim(record(category="place", type="city", extratags={"ISO3166-1:alpha2": "BE"}))
     assert not same_place(capital, offline_index().get("iso:BE"))

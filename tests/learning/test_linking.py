@@ -1,3 +1,5 @@
+import pytest
+
 from annotator.gazetteer.search import adopt, search
 from annotator.learning import registry
 from annotator.learning.ranker_teaching import teach_ranker
@@ -104,3 +106,20 @@ def test_a_nickname_is_known_in_other_spellings_too(team):
     linked(team, "ام الزرفات", city)
     asked = [mention(team, f"سيول {name}", name) for name in ("منطقة أم الزرفات", "بأم_الزرفات")]
     assert [first(one)["id"] for one in asked] == [city["id"]] * 2
+
+
+@pytest.mark.parametrize(
+    ("text", "level"),
+    [
+        ("Floods in Tete", "city"),
+        ("Floods in Tete province", "state"),
+        ("Floods in Tete, Sofala and Manica provinces", "state"),
+        ("Floods in the province of Tete", "state"),
+    ],
+)
+def test_a_word_beside_the_name_says_what_kind_of_place_it_is(team, text, level):
+    assert first(mention(team, text, "Tete", countries=["MZ"]))["level"] == level
+
+
+def test_a_hashtag_is_read_as_its_words(team):
+    assert first(mention(team, "Surge in #StLucieCounty", "StLucieCounty"))["name"] == "Saint Lucie County"
