@@ -1,9 +1,11 @@
 """The places that a mention may mean: a gazetteer's hits, and what decided links gave its name."""
 
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher, get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
+
+from rapidfuzz.fuzz import ratio
+from rapidfuzz.process import extract
 
 from modelserver.names import stem
 from modelserver.places import Toponym, representative, same_place
@@ -69,9 +71,5 @@ def like_names(key: str, others: Iterable[str]) -> dict[str, float]:
     """The few keys that differ from this one by a type word, a preposition, spaces or a slip, and how alike each is."""
     forms = {stem(form) for form in (key, *(rest for _, rest in without_prefixes(key)))}
     stems = {other: _stem(other) for other in others if other != key}
-    close = {near for form in forms for near in get_close_matches(form, set(stems.values()), 3, cutoff=0.8)}
-    return {
-        other: max(SequenceMatcher(None, own, form).ratio() for form in forms)
-        for other, own in stems.items()
-        if own in close
-    }
+    close = (found for form in forms for found in extract(form, stems, scorer=ratio, limit=6, score_cutoff=80))
+    return {other: score / 100 for _, score, other in sorted(close, key=lambda found: found[1:])}

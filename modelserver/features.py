@@ -1,6 +1,7 @@
 """What the quick learner sees of a token, and of a mention whose type it must tell."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -26,20 +27,24 @@ def token_features(example: Example, tokens: Sequence[Token], shares: Iterable[S
     words = [_word(plain(text[start:end])) for start, end in tokens]
     keys, shapes = ["^", "^", *(word[0] for word in words), "$", "$"], ["^", *(word[1] for word in words), "$"]
     facts = [*_facts(example, tokens, shares), []]
-    features, earlier = [], set()
+    features, earlier, later = [], set(), Counter(keys)
+    style = f"{text.isupper()}{sum(shape == 'Xx' for shape in shapes) > sum(shape == 'x' for shape in shapes)}"
     for at, ((start, end), (key, shape, spelling)) in enumerate(zip(tokens, words, strict=True)):
         before, after, left, right = keys[at + 1], keys[at + 3], shapes[at], shapes[at + 2]
         joined = f"{text[start - 1 : start].strip() and left}|{text[end : end + 1].strip() and right}"
+        later[key] -= 1
         own = [
             *spelling, f"-2:{keys[at]}", f"-1:{before}", f"+1:{after}", f"+2:{keys[at + 4]}", f"-1,0:{before}|{key}",
             f"0,+1:{key}|{after}", f"shapes:{left}|{shape}|{right}", f"event:{event}|{key}", f"joined:{joined}",
-            f"-1 cue:{CUES.get(before)}", f"+1 cue:{CUES.get(after)}",
+            f"style:{style}|{shape}", f"-1 cue:{CUES.get(before)}", f"+1 cue:{CUES.get(after)}",
             *(f"{step}{fact}" for step in (-1, 1) for fact in facts[at + step] if fact.endswith(">0.25")),
         ]  # fmt: skip
         if facts[at]:
             own += [
                 *facts[at], f"name in:{event}|{joined}", f"name -1:{before}", f"name -2:{keys[at]}|{left}",
-                f"name again:{key in earlier}", f"name joined:{key}|{joined}",
+                f"name again:{key in earlier}|{later[key] > 0}|{joined}", f"name joined:{key}|{joined}",
+                f"name +1:{after}", f"name again:{key in earlier}", f"event +1:{event}|{key}|{after}",
+                f"name at:{min(at, 3)}|{min(len(tokens) - at, 4)}",
             ]  # fmt: skip
         features.append(own)
         earlier.add(key)

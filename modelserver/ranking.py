@@ -3,9 +3,9 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from difflib import SequenceMatcher
 
 import regex
+from rapidfuzz.fuzz import ratio
 
 from modelserver.candidates import Candidate, LinkExample
 from modelserver.matching import word_key
@@ -119,7 +119,7 @@ def _of_name(key: str, place: Toponym) -> Features:
         "own name": key.replace(" ", "") == own.replace(" ", ""),
         "any name": key.replace(" ", "") in (name.replace(" ", "") for name in names),
         "same stem": core in map(stem, names),
-        "likeness": max(SequenceMatcher(None, core[:40], stem(name)[:40]).ratio() for name in names[:3]),
+        "likeness": max(ratio(core, stem(name)) for name in names[:3]) / 100,
     }
 
 

@@ -9,9 +9,10 @@ from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotator.assignments.leases import lock, take_slot
+from annotator.assignments.leases import assignments_of, lock, take_slot
 from annotator.assignments.models import Assignment, Task, TaskState
 from annotator.assignments.queue import close
+from annotator.prepared import prepared
 from annotator.projects.errors import Conflict
 from annotator.projects.models import Member
 
@@ -38,7 +39,7 @@ def decides(*stages: str) -> Callable[[Decider], Decider]:
 def submit(task: Task, member: Member, answer: Answer, seconds: float | None = None, **fields: Any) -> Assignment:
     """Store the member's answer, or raise Conflict. The caller has checked that the task is theirs to answer."""
     lock(task, member.project)
-    own = task.assignments.filter(member=member).first()
+    own = next((it for it in assignments_of(task=task.pk) if it.member_id == member.pk), None)
     if own and own.state == State.SUBMITTED:
         if own.answer == answer:
             return own
@@ -61,7 +62,7 @@ def submit(task: Task, member: Member, answer: Answer, seconds: float | None = N
     own.shown.setdefault("guidelines", member.project.guidelines_version)
     for name, value in fields.items():
         setattr(own, name, value)
-    own.save()
+    own.save(update_fields=["state", "answer", "earlier", "submitted_at", "seconds", "shown", *fields])
     decide(task)
     answered.send(Assignment, assignment=own)
     return own
@@ -71,7 +72,7 @@ def decide(task: Task) -> None:
     """Decide a locked task if every slot has its answer, or decide it again."""
     if task.state not in (TaskState.FULL, TaskState.DONE):
         return
-    answers = list(task.assignments.votes().order_by("slot").values_list("answer", flat=True))
+    answers = _votes(task=task.pk)
     if len(answers) < task.slots:
         return
     if task.state == TaskState.DONE:
@@ -79,6 +80,11 @@ def decide(task: Task) -> None:
     task.state, task.closed_at = TaskState.DONE, timezone.now()
     task.save(update_fields=["state", "closed_at"])
     _deciders[task.stage](task, [answer for answer in answers if answer])
+
+
+@prepared
+def _votes(*, task: int) -> QuerySet[Assignment, Answer | None]:
+    return Assignment.objects.votes().filter(task=task).order_by("slot").values_list("answer", flat=True)
 
 
 def taken_up(task: Task) -> bool:

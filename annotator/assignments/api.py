@@ -1,13 +1,14 @@
 """What the labelling, review and linking endpoints share."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 from urllib.parse import quote
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import HttpRequest
-from django.shortcuts import get_object_or_404
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import api_view
@@ -15,8 +16,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.assignments import leases
-from annotator.assignments.models import BLIND_STAGES, ROLE_FOR, Assignment
+from annotator.assignments.models import BLIND_STAGES, ROLE_FOR, Assignment, Task
 from annotator.posts.models import Post
+from annotator.prepared import first, prepared
 from annotator.projects.models import Member, Project
 from modelserver.spans import Span, check_spans, load_spans
 from modelserver.tokens import characters, tokenize
@@ -88,20 +90,28 @@ def checked_spans(items: list[dict[str, Any]], post: Post, project: Project, fie
 
 
 def offer(
-    request: Request, member: Member, stages: Sequence[str], present: Callable[[Assignment], dict[str, Any]]
+    request: Request,
+    member: Member,
+    stages: Sequence[str],
+    present: Callable[[Assignment], dict[str, Any]],
+    suggested: Callable[[Task], dict[str, Any]] = lambda task: {},
 ) -> Response:
-    """Answer a `next/` request. `present` adds the stage's own fields, and notes in `shown` what it suggests."""
+    """Answer a `next/` request. `present` adds the stage's own fields.
+
+    What is suggested goes in `shown`: through `suggested`, which runs under the post's lock, or else by `present`.
+    """
+    version = member.project.guidelines_version
+    shown = cache(lambda task: {"guidelines": version} | suggested(task))
     ahead = request.query_params.get("ahead", "0")
     if ahead not in ("0", "1"):
         raise serializers.ValidationError({"ahead": ["Give 0 or 1."]})
     try:
-        assignment = leases.next_assignment(member, stages, int(ahead))
+        assignment = leases.next_assignment(member, stages, int(ahead), shown)
     except leases.NoWork as why:
         return Response(status=204, headers={REASON_HEADER: quote(str(why), safe=" ,.")})
-    task, version = assignment.task, member.project.guidelines_version
-    before = assignment.shown
+    task, before = assignment.task, assignment.shown
     # What a check question suggests was settled when it was leased.
-    assignment.shown = (before if task.is_check else {}) | {"guidelines": version}
+    assignment.shown = before | {"guidelines": version} if task.is_check else shown(task).copy()
     reply = {"id": assignment.pk, "post": post_json(task.post), "guidelines": version, "aided": not task.unaided}
     reply |= present(assignment)
     if assignment.shown != before:
@@ -111,12 +121,19 @@ def offer(
 
 
 def own_assignment(request: HttpRequest | Request, pk: int, stages: Sequence[str]) -> Assignment:
-    own = Assignment.objects.filter(member__user=request.user.pk or 0, member__removed=False, task__stage__in=stages)
-    assignment = get_object_or_404(own.select_related("member__project", "task__post", "task__mention"), pk=pk)
+    assignment = first(_own(pk=pk, user=request.user.pk or 0, stages=list(stages)))
+    if assignment is None:
+        raise Http404
     member, stage = assignment.member, assignment.task.stage
     if not member.has_role(ROLE_FOR[stage]) and (stage in BLIND_STAGES or not member.oversees):
         raise PermissionDenied(f"This needs the role {ROLE_FOR[stage]}.")
     return assignment
+
+
+@prepared
+def _own(*, pk: int, user: int, stages: list[str]) -> QuerySet[Assignment]:
+    own = Assignment.objects.filter(pk=pk, member__user=user, member__removed=False, task__stage__in=stages)
+    return own.select_related("member__project", "task__post", "task__mention")
 
 
 @extend_schema(summary="Skip an item; it goes to someone else", request=SkipSerializer, responses={204: None})

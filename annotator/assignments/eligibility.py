@@ -1,29 +1,57 @@
 """Who may be given a task, and which tasks nobody is left for."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
 
+from django.conf import settings
 from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import GreaterThanOrEqual
 
 from annotator.assignments.models import EARLIER_STAGES, PHASES, ROLE_FOR, Assignment, Stage, Task, TaskState
-from annotator.projects.models import Member, Project
+from annotator.prepared import prepared
+from annotator.projects.models import Event, Member, Project
 
 State = Assignment.State
 
 
+class Reach(NamedTuple):
+    """All that decides which tasks a member may be given, apart from their roles and what they have done."""
+
+    languages: tuple[str, ...]  # none for all
+    events: tuple[int, ...] | None  # None for all
+    small_team: bool
+
+    @classmethod
+    def of(cls, member: Member) -> "Reach":
+        project = member.project
+        events = tuple(it.pk for it in _events(project=project.pk) if member.serves(it)) if member.countries else None
+        return cls(tuple(member.languages), events, project.small_team)
+
+    @property
+    def served(self) -> Q:
+        served = Q(lang__in=self.languages) if self.languages else Q()
+        return served if self.events is None else served & Q(event__in=self.events)
+
+    def open_to(self, member: int, stage: str, tasks: QuerySet[Task]) -> QuerySet[Task]:
+        involved = _involvement(self.small_team, stage, [State.LEASED, State.SUBMITTED, State.SKIPPED])
+        tasks = tasks.filter(self.served, ~Exists(involved.filter(member=member)))
+        return tasks.filter(post__decided_at__isnull=False) if stage in PHASES else tasks
+
+
+@prepared
+def _events(*, project: int) -> QuerySet[Event]:
+    return Event.objects.filter(project=project).only("countries")
+
+
 def served_by(member: Member) -> Q:
     """Tasks in the member's languages and events."""
-    served = Q(lang__in=member.languages) if member.languages else Q()
-    if member.countries:
-        served &= Q(event__in=[event.pk for event in member.project.events.all() if member.serves(event)])
-    return served
+    return Reach.of(member).served
 
 
 def open_to(member: Member, stage: str, tasks: QuerySet[Task]) -> QuerySet[Task]:
     """Those of one stage's tasks that the member serves and has had no hand in. Roles are the caller's concern."""
-    involved = _involvement(member.project, stage, [State.LEASED, State.SUBMITTED, State.SKIPPED])
-    tasks = tasks.filter(served_by(member), ~Exists(involved.filter(member=member)))
-    return tasks.filter(post__decided_at__isnull=False) if stage in PHASES else tasks
+    return Reach.of(member).open_to(member.pk, stage, tasks)
 
 
 def stranded(project: Project, stage: str) -> QuerySet[Task]:
@@ -39,10 +67,10 @@ def stranded(project: Project, stage: str) -> QuerySet[Task]:
     for member in project.members.filter(kind=Member.Kind.TEAM, removed=False, paused=""):
         if member.has_role(ROLE_FOR[stage]):
             teams[(*member.countries, *member.languages)].append(member)
-    # Nobody has had a hand in a new task of a first stage, so it is not stranded if anyone serves everything.
-    fresh_are_served = () in teams and stage not in EARLIER_STAGES
-    tasks = tasks.filter(state__in=[TaskState.STARTED] if fresh_are_served else [TaskState.STARTED, TaskState.NEW])
-    involved = _involvement(project, stage, [State.SUBMITTED, State.SKIPPED])
+    # New tasks can be very many, so they are looked through only where one could be stranded.
+    fresh = [] if _take_any_new_task(project, stage, teams.values()) else [TaskState.NEW]
+    tasks = tasks.filter(state__in=[TaskState.STARTED, *fresh])
+    involved = _involvement(project.small_team, stage, [State.SUBMITTED, State.SKIPPED])
     people = Func(F("member"), template="COUNT(DISTINCT %(expressions)s)", output_field=IntegerField())
     for team in teams.values():
         spent = Q(GreaterThanOrEqual(Subquery(involved.filter(member__in=team).values(n=people)), len(team)))
@@ -51,9 +79,26 @@ def stranded(project: Project, stage: str) -> QuerySet[Task]:
     return tasks
 
 
-def _involvement(project: Project, stage: str, states: list[Assignment.State]) -> QuerySet[Assignment]:
+def _take_any_new_task(project: Project, stage: str, teams: Iterable[list[Member]]) -> bool:
+    """Whether each event and language is served by someone whom no earlier answer bars from a task of this stage."""
+    barring = [] if project.small_team else EARLIER_STAGES.get(stage, [])
+    free = [team[0] for team in teams if not all(_an_answer(member=it.pk, stages=barring) for it in team)]
+    return all(
+        any(member.serves(event) and lang in (member.languages or [lang]) for member in free)
+        for event in _events(project=project.pk)
+        for lang, _ in settings.LANGUAGES
+    )
+
+
+@prepared
+def _an_answer(*, member: int, stages: list[Stage]) -> QuerySet[Assignment, int]:
+    answers = Assignment.objects.filter(member=member, answer__isnull=False, task__stage__in=stages)
+    return answers.values_list("pk", flat=True)[:1]
+
+
+def _involvement(small_team: bool, stage: str, states: list[Assignment.State]) -> QuerySet[Assignment]:
     """For the outer query's task: its assignments in these states, and the answers that bar people from it."""
-    if project.small_team or stage not in EARLIER_STAGES:
+    if small_team or stage not in EARLIER_STAGES:
         return Assignment.objects.filter(task=OuterRef("pk"), state__in=states)
     item = {"mention": OuterRef(OuterRef("mention"))} if stage in PHASES else {"post": OuterRef(OuterRef("post"))}
     stages = list(PHASES) if stage in PHASES else [Stage.LABEL, Stage.REVIEW]

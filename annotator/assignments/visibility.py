@@ -21,10 +21,11 @@ def visible_answers(
     except those that the viewer could still be given, or change their answer on, as an annotator.
     `among` narrows the question to a few items' answers.
     """
+    if deciding and deciding.stage not in EARLIER_STAGES:
+        return Assignment.objects.none()
     answers = Assignment.objects.votes().filter(among or Q())
     if deciding:
-        led_here = deciding.on_same_item().filter(round=deciding.round, pk__lt=deciding.pk)
-        return answers.filter(task__in=led_here) if deciding.stage in EARLIER_STAGES else answers.none()
+        return answers.filter(task__in=deciding.on_same_item().filter(round=deciding.round, pk__lt=deciding.pk))
     if in_pilot:
         answers = answers.filter(task__reason=Reason.PILOT)
     elif not viewer.oversees:

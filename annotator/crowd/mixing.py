@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -20,6 +20,7 @@ from annotator.crowd.models import AT_WORK, Check, Mark, Participant, Rule, Step
 from annotator.crowd.standing import pause
 from annotator.crowd.studies import skipped_too_much
 from annotator.crowd.suggesting import shown_with
+from annotator.prepared import first, prepared
 from annotator.projects.models import LogEntry, Member
 
 
@@ -32,10 +33,15 @@ def _instead(member: Member, task: Task, **_kwargs: Any) -> Assignment | None:
     # Meta-annotators and admins can look the answers up.
     if task.stage not in BLIND_STAGES or member.oversees:
         return None
-    rule = Rule.objects.filter(project=member.project_id).first()
+    rule = first(_rule(project=member.project_id))
     if rule and random.random() < scoring.chance_of_check(_scores(member), rule.share, rule.bar):
         return _lease_check(member, task)
     return None
+
+
+@prepared
+def _rule(*, project: int) -> QuerySet[Rule]:
+    return Rule.objects.filter(project=project)
 
 
 def _is_qualifying(member: Member, stage: str) -> bool:

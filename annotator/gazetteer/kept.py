@@ -8,6 +8,7 @@ from django.db.models import Count, Q, QuerySet
 
 from annotator.gazetteer.entries import Area, Entry, Hit, Kind, forms, prominence
 from annotator.gazetteer.models import Place, PlaceName
+from annotator.prepared import first, prepared
 from annotator.projects.models import Member, Project
 from modelserver.names import spelled_out
 from modelserver.places import Toponym, source
@@ -15,43 +16,37 @@ from modelserver.places import Toponym, source
 BATCH, MOST = 500, 200
 # These mark a form that is one word of a longer name, or an id. No key holds either.
 WORD, ID = "+", "="
+Named = tuple[str, Toponym, str, int]  # a form, its place, and the key and kind of the name that it is from
 
 
 class Kept:
     """What one member may see of it, with the methods of an index."""
 
     def __init__(self, project: Project, member: Member | None) -> None:
-        self.places = project.places.filter(Q(shared=True) | Q(maker=member) if member else Q(shared=True))
-        seen = Q(place__shared=True) | Q(place__maker=member) if member else Q(place__shared=True)
-        self.names = PlaceName.objects.filter(seen, project=project)
+        self.own: dict[str, Any] = {"project": project.pk, "maker": member.pk if member else 0}
 
     def get(self, toponym_id: str) -> Toponym | None:
-        return self.places.filter(toponym_id=toponym_id).values_list("toponym", flat=True).first()
+        return first(_with_id(toponym_id=toponym_id, **self.own))
 
     def spelled(self, forms: Collection[str], area: Area, most: int) -> list[Hit]:
-        return _hits(self.names.filter(form__in=forms))
+        return _hits(_spelled(forms=list(forms), **self.own))
 
     def starting(self, form: str, area: Area, most: int) -> list[Hit]:
-        # Unlike LIKE, this uses the index in either database.
-        following = self.names.filter(form__gt=form).order_by("form").values("pk")[:most]
-        return _hits(PlaceName.objects.filter(pk__in=following, form__startswith=form))
+        return _hits(row for row in _following(most, form=form, **self.own) if row[0].startswith(form))
 
     def holding(self, words: list[str], area: Area, most: int) -> list[Hit]:
-        marked = {WORD + word for word in words}
-        names = self.names.filter(form__in=marked).values("place", "key").annotate(found=Count("id"))
-        whole = names.filter(found=len(marked)).values("place")
-        toponyms = Place.objects.filter(pk__in=whole).order_by("id").values_list("toponym", flat=True)
-        return [Hit(toponym, prominence(toponym), []) for toponym in toponyms[:MOST]]
+        marked = list({WORD + word for word in words})
+        return [Hit(it, prominence(it), []) for it in _holding(forms=marked, count=len(marked), **self.own)]
 
     def known_as(self, toponyms: list[Toponym]) -> list[Toponym]:
         """Its records of these places, whatever it calls them."""
         ids = {ID + one for it in toponyms for one in (it["id"], *it.get("ids", ()))}
-        return [hit.toponym for hit in _hits(self.names.filter(form__in=ids))]
+        return [toponym for _, toponym, _, _ in _spelled(forms=list(ids), **self.own)]
 
     def near(self, lat: float, lon: float, km: float, most: int) -> list[Toponym]:
         reach = km / 111
-        near = self.places.filter(lat__range=(lat - reach, lat + reach), lon__range=(lon - 2 * reach, lon + 2 * reach))
-        return list(near.order_by("id").values_list("toponym", flat=True)[:MOST])
+        near = {"lat__range": (lat - reach, lat + reach), "lon__range": (lon - 2 * reach, lon + 2 * reach)}
+        return list(_places(**self.own).filter(**near).order_by("id").values_list("toponym", flat=True)[:MOST])
 
 
 def adopt(project: Project, toponyms: Iterable[Toponym]) -> None:
@@ -92,6 +87,37 @@ def _filed_under(toponym: Toponym) -> Iterator[tuple[str, str, Kind]]:
         yield from ((ID + other, "", Kind.CODE) for other in toponym.get("ids", ()))
 
 
-def _hits(names: QuerySet[PlaceName]) -> list[Hit]:
-    rows = names.values_list("place__toponym", "key", "kind")[:MOST]
-    return [Hit(toponym, prominence(toponym), [(key, Kind(kind))]) for toponym, key, kind in rows]
+def _places(project: int, maker: int) -> QuerySet[Place]:
+    return Place.objects.filter(Q(shared=True) | Q(maker=maker), project=project)
+
+
+def _names(project: int, maker: int) -> QuerySet[PlaceName]:
+    return PlaceName.objects.filter(Q(place__shared=True) | Q(place__maker=maker), project=project)
+
+
+@prepared
+def _with_id(*, toponym_id: str, **own: int) -> QuerySet[Place, Toponym]:
+    return _places(**own).filter(toponym_id=toponym_id).values_list("toponym", flat=True)
+
+
+@prepared
+def _spelled(*, forms: list[str], **own: int) -> QuerySet[PlaceName, Named]:
+    return _names(**own).filter(form__in=forms).values_list("form", "place__toponym", "key", "kind")[:MOST]
+
+
+@prepared
+def _following(most: int, *, form: str, **own: int) -> QuerySet[PlaceName, Named]:
+    """Unlike LIKE, this uses the index in either database."""
+    following = _names(**own).filter(form__gt=form).order_by("form")
+    return following.values_list("form", "place__toponym", "key", "kind")[:most]
+
+
+@prepared
+def _holding(*, forms: list[str], count: int, **own: int) -> QuerySet[Place, Toponym]:
+    names = _names(**own).filter(form__in=forms).values("place", "key").annotate(found=Count("id"))
+    whole = names.filter(found=count).values("place")
+    return Place.objects.filter(pk__in=whole).order_by("id").values_list("toponym", flat=True)[:MOST]
+
+
+def _hits(rows: Iterable[Named]) -> list[Hit]:
+    return [Hit(toponym, prominence(toponym), [(key, Kind(kind))]) for _, toponym, key, kind in rows]

@@ -11,6 +11,7 @@ from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
@@ -18,12 +19,18 @@ from annotator.gazetteer.index import Index
 from annotator.gazetteer.models import LoadedFile
 from annotator.gazetteer.writing import write_index
 from annotator.jobs.models import Job
+from annotator.prepared import prepared
 from annotator.projects.models import Project
 
 
 def loaded_indexes(project: Project) -> list[Index]:
     """A file that has gone from storage must not stop the others from being searched. The admin's page tells of it."""
-    return [Index(Path(default_storage.path(file.stored))) for file in project.gazetteers.all() if file.is_stored]
+    return [Index(Path(default_storage.path(file.stored))) for file in _files(project=project.pk) if file.is_stored]
+
+
+@prepared
+def _files(*, project: int) -> QuerySet[LoadedFile]:
+    return LoadedFile.objects.filter(project=project)
 
 
 def kind_of(name: str) -> str:

@@ -59,7 +59,7 @@ class Packages:
 
     def names_of(self, division: Any) -> list[str]:
         state = self.states.get(division.iso_code)
-        return [division.name, *self.divisions[division.id].aliases, *([state.native] if state else [])]
+        return [division.name, *self.divisions[division.id].aliases, (state and state.native) or division.name]
 
     def towns(self) -> Iterator[Entry]:
         others = {

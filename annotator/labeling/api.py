@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from annotator.assignments import api
 from annotator.assignments.answers import submit
-from annotator.assignments.models import Assignment, Reason, Stage
+from annotator.assignments.models import Assignment, Reason, Stage, Task
 from annotator.assignments.visibility import visible_answers
 from annotator.labeling.consensus import consensus
 from annotator.labeling.services import annotation, suggestion_for
@@ -43,7 +43,7 @@ class ReviewSerializer(api.OfferSerializer):
 )
 @api_view(["POST"])
 def next_to_label(request: Request, slug: str) -> Response:
-    return api.offer(request, member_of(request, slug, Role.ANNOTATOR), [Stage.LABEL], _present_labeling)
+    return api.offer(request, member_of(request, slug, Role.ANNOTATOR), [Stage.LABEL], _present_labeling, _suggested)
 
 
 @extend_schema(
@@ -73,14 +73,13 @@ def submit_spans(request: Request, pk: int, stage: Stage) -> Response:
     return Response({"id": pk})
 
 
+def _suggested(task: Task) -> dict[str, Any]:
+    suggestion = suggestion_for(task)
+    return {"suggestions": suggestion.spans, "source": suggestion.source} if suggestion else {}
+
+
 def _present_labeling(assignment: Assignment) -> dict[str, Any]:
-    if assignment.task.is_check:
-        return {"suggestions": assignment.shown.get("suggestions", [])}
-    suggestion = suggestion_for(assignment.task)
-    spans = suggestion.spans if suggestion else []
-    if suggestion:
-        assignment.shown |= {"suggestions": spans, "source": suggestion.source}
-    return {"suggestions": spans}
+    return {"suggestions": assignment.shown.get("suggestions", [])}
 
 
 def _present_review(assignment: Assignment) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotator.assignments.answers import Answer, decides
 from annotator.assignments.models import Reason, Stage, Task
@@ -8,6 +9,7 @@ from annotator.assignments.queue import move_on, open_again
 from annotator.labeling.consensus import consensus
 from annotator.posts.mentions import decide_post, lock_posts, undecide_post
 from annotator.posts.models import Post, Suggestion
+from annotator.prepared import first, prepared
 from annotator.projects.errors import Conflict
 from annotator.projects.models import Project
 from modelserver.spans import Span, dump_spans, load_spans
@@ -36,7 +38,12 @@ def _by_review(task: Task, answers: list[Answer]) -> None:
 
 
 def suggestion_for(task: Task) -> Suggestion | None:
-    return None if task.unaided else Suggestion.objects.filter(post=task.post_id).first()
+    return None if task.unaided else first(_suggestion(post=task.post_id))
+
+
+@prepared
+def _suggestion(*, post: int) -> QuerySet[Suggestion]:
+    return Suggestion.objects.filter(post=post)
 
 
 @transaction.atomic

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
 
+from django.db.models import Q, QuerySet
+
 from annotator.gazetteer.entries import Area
 from annotator.gazetteer.offline import offline_index
 from annotator.gazetteer.search import search
@@ -11,7 +13,9 @@ from annotator.learning import registry
 from annotator.learning.models import Version
 from annotator.linking.candidates import Ranking
 from annotator.linking.models import Link
+from annotator.posts.mentions import mentions_of
 from annotator.posts.models import Mention, Post, Sample
+from annotator.prepared import prepared
 from annotator.projects.models import Event, Project
 from modelserver.candidates import LinkExample, Precedent, gathered, like_names, query_for
 from modelserver.matching import best_place
@@ -21,12 +25,13 @@ from modelserver.ranking import LinearRanker
 from modelserver.spans import Span
 
 SEARCHED, USUAL, RECENT = 12, 15, 200
+ENOUGH_LINKS = 40  # of a name, to tell what it usually means
 MOST_NAMES = 5000  # of an event, among which a like one is looked for
 
 
 def rank_mention(mention: Mention) -> Ranking:
     post = mention.post
-    others = [other.span for other in post.mentions.current() if other.pk != mention.pk]
+    others = [other.span for other in mentions_of(post=post.pk) if other.pk != mention.pk]
     linker = Linker(post.project, post.event)
     ranked = linker.rank(post.masked, mention.span, others)
     return Ranking(
@@ -58,9 +63,7 @@ class Linker:
 
     @cached_property
     def usual(self) -> list[tuple[Toponym, float]]:
-        posts = Post.objects.filter(project=self.project, decided_at__isnull=False).order_by("-decided_at")
-        recent = posts.filter(event=self.event, sample=Sample.POOL).values("pk")[:RECENT]
-        known = Mention.objects.current().filter(post__in=recent).values_list("key", flat=True) if self.event else ()
+        known = _recent_names(event=self.event.pk) if self.event else ()
         names = (self.names + Counter(known)).most_common(USUAL)
         found = [(place, count) for key, count in names if (place := _likely_place(key, self.countries))]
         return [(place, count / sum(count for _, count in found)) for place, count in found]
@@ -89,24 +92,44 @@ class Linker:
         return search(self.project, name, event=self.event, limit=SEARCHED).toponyms
 
     def precedents(self, key: str) -> list[Precedent]:
-        found = [Precedent(place, here=count) for place, count in self.linked(key, True)]
-        if not found:
-            for other, likeness in like_names(key, self.event_names).items():
-                found += (Precedent(place, likeness=likeness) for place, _ in self.linked(other, True)[:1])
+        if found := [Precedent(place, here=count) for place, count in self.linked(key, True)]:
+            return found
+        for other, likeness in like_names(key, self.event_names).items():
+            found += (Precedent(place, likeness=likeness) for place, _ in self.linked(other, True)[:1])
         return found + [Precedent(place, elsewhere=count) for place, count in self.linked(key, False)]
 
     @cached_property
     def event_names(self) -> Collection[str]:
-        return list(self.event.mentions.values_list("key", flat=True).distinct()[:MOST_NAMES]) if self.event else []
+        return _names(event=self.event.pk) if self.event else []
 
     def _linked(self, key: str, here: bool) -> list[tuple[Toponym | None, int]]:
         """What this event's links, or the others', gave a name, and how often. Control and dev posts teach nothing."""
-        own = self.event.pk if self.event else 0
-        events = self.project.events.filter(pk=own) if here else self.project.events.exclude(pk=own)
-        links = Link.objects.decided().filter(mention__key=key, mention__post__sample=Sample.POOL)
-        rows = list(links.filter(mention__event__in=events).values_list("toponym_id", "pk")[:RECENT])
-        places = dict(Link.objects.filter(pk__in=dict(rows).values()).values_list("toponym_id", "toponym"))
+        rows = _links(here, key=key, project=self.project.pk, event=self.event.pk if self.event else 0)
+        places = dict(_places(links=list(dict(rows).values())))
         return [(places.get(place), count) for place, count in Counter(place for place, _ in rows).most_common()]
+
+
+@prepared
+def _recent_names(*, event: int) -> QuerySet[Mention, str]:
+    posts = Post.objects.filter(event=event, sample=Sample.POOL, decided_at__isnull=False).order_by("-decided_at")
+    return Mention.objects.current().filter(post__in=posts.values("pk")[:RECENT]).values_list("key", flat=True)
+
+
+@prepared
+def _names(*, event: int) -> QuerySet[Mention, str]:
+    return Mention.objects.filter(event=event).values_list("key", flat=True).distinct()[:MOST_NAMES]
+
+
+@prepared
+def _links(here: bool, *, key: str, project: int, event: int) -> QuerySet[Link, tuple[str, int]]:
+    events = Event.objects.filter(Q(pk=event) if here else ~Q(pk=event), project=project)
+    links = Link.objects.decided().filter(mention__key=key, mention__post__sample=Sample.POOL)
+    return links.filter(mention__event__in=events).values_list("toponym_id", "pk")[:ENOUGH_LINKS]
+
+
+@prepared
+def _places(*, links: list[int]) -> QuerySet[Link, tuple[str, Toponym | None]]:
+    return Link.objects.filter(pk__in=links).values_list("toponym_id", "toponym")
 
 
 @lru_cache(maxsize=20_000)

@@ -17,6 +17,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from annotator.learning.models import Version
+from annotator.prepared import first, prepared
 from annotator.projects.models import Project
 
 Kind, State = Version.Kind, Version.State
@@ -29,7 +30,12 @@ def history(project: Project, kind: str, lang: str = "") -> QuerySet[Version]:
 
 
 def current(project: Project, kind: str, lang: str = "") -> Version | None:
-    return history(project, kind, lang).filter(state=State.CURRENT).first()
+    return first(_current(project=project.pk, kind=kind, lang=lang))
+
+
+@prepared
+def _current(**which: object) -> QuerySet[Version]:
+    return Version.objects.filter(state=State.CURRENT, **which)
 
 
 def is_wanted(project: Project, kind: str, lang: str, digest: str) -> bool:

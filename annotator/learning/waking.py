@@ -1,13 +1,16 @@
 """What wakes the learning loop. It all happens after the commit, so that nobody's submit holds a lock for it."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.db.models.signals import post_delete, post_save, pre_save
 from django.dispatch import receiver
 
+from annotator.jobs.models import Job
 from annotator.jobs.services import start
 from annotator.learning import registry
 from annotator.learning.models import Loop, Version
@@ -16,6 +19,7 @@ from annotator.linking.services import link_made
 from annotator.posts.mentions import mentions_set
 from annotator.posts.models import Post, Sample
 from annotator.posts.signals import import_finished
+from annotator.prepared import first, prepared
 from annotator.projects.models import MentionType, Project
 
 FEWEST_NEW_LINKS = 10
@@ -23,10 +27,17 @@ FEWEST_NEW_LINKS = 10
 
 def _later(project_id: int, is_due: Callable[[], bool] = lambda: True, kind: str = "suggest") -> None:
     def wake() -> None:
-        if is_due() and (project := Project.objects.filter(pk=project_id).first()):
+        if _waiting(kind=kind, project=project_id) or not is_due():
+            return
+        if project := Project.objects.filter(pk=project_id).first():
             start(kind, project)
 
     transaction.on_commit(wake, robust=True)
+
+
+@prepared
+def _waiting(*, kind: str, project: int) -> QuerySet[Job, tuple[int]]:
+    return Job.objects.filter(project=project, kind=kind, args={}, state=Job.State.QUEUED).values_list("pk")[:1]
 
 
 @receiver(import_finished)
@@ -40,10 +51,20 @@ def _decided(post: Post, **_: Any) -> None:
 
 
 def _enough_is_new(post: Post) -> bool:
-    learned_at, step = Loop.objects.filter(pk=post.project_id).values_list("learned_at", "step").first() or (None, 0)
+    learned_at, step = first(_pace(project=post.project_id)) or (None, 0)
     if not learned_at or (post.decided_at and post.decided_at <= learned_at):  # The latter is a correction.
         return True
-    return Post.objects.filter(project=post.project_id, decided_at__gt=learned_at)[step - 1 :].exists()
+    return bool(_decided_since(step, project=post.project_id, since=learned_at))
+
+
+@prepared
+def _pace(*, project: int) -> QuerySet[Loop, tuple[datetime | None, int]]:
+    return Loop.objects.filter(pk=project).values_list("learned_at", "step")
+
+
+@prepared
+def _decided_since(nth: int, *, project: int, since: datetime) -> QuerySet[Post, tuple[int]]:
+    return Post.objects.filter(project=project, decided_at__gt=since).values_list("pk")[nth - 1 : nth]
 
 
 @receiver(link_made)

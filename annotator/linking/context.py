@@ -1,9 +1,12 @@
 """What a person may read to place a mention: the post's links, its thread and its hashtags."""
 
+from typing import Any
+
 import regex
 from django.db.models import Q, QuerySet
 
 from annotator.posts.models import Post
+from annotator.prepared import prepared
 from modelserver.tokens import LINK
 
 _HASHTAG = regex.compile(rf"{LINK}(*SKIP)(*FAIL)|#\w*\p{{L}}\w*")
@@ -18,15 +21,22 @@ def hashtags(post: Post) -> list[str]:
     return list(dict.fromkeys(_HASHTAG.findall(post.masked)))
 
 
-def thread(post: Post) -> QuerySet[Post]:
-    first = post.thread or post.external_id
-    posts = Post.objects.filter(project=post.project_id).exclude(pk=post.pk)
-    # Two lookups, and the second repeats the index's condition: as one OR this would read the whole project.
-    ids = [
-        *posts.filter(external_id=first).values_list("pk", flat=True),
-        *posts.filter(~Q(thread=""), thread=first).values_list("pk", flat=True)[:RELATED],
-    ]
-    return Post.objects.filter(pk__in=ids).order_by("posted_at", "pk")
+def thread(post: Post) -> list[Post]:
+    which: dict[str, Any] = {"project": post.project_id, "first": post.thread or post.external_id}
+    # Two lookups, since as one OR this would read the whole project.
+    posts = {it.pk: it for it in (*_opening(**which), *_replies(**which)) if it.pk != post.pk}
+    return sorted(posts.values(), key=lambda it: (it.posted_at.timestamp() if it.posted_at else 0, it.pk))
+
+
+@prepared
+def _opening(*, project: int, first: str) -> QuerySet[Post]:
+    return Post.objects.filter(project=project, external_id=first)
+
+
+@prepared
+def _replies(*, project: int, first: str) -> QuerySet[Post]:
+    """It repeats the index's condition, so that the index is used."""
+    return Post.objects.filter(~Q(thread=""), project=project, thread=first)[: RELATED + 1]
 
 
 def with_hashtag(post: Post, hashtag: str) -> list[Post]:

@@ -1,7 +1,7 @@
 """Storing a judgement, for one mention or for all of an event's open mentions of the same name."""
 
 from collections.abc import Collection
-from typing import cast
+from typing import Any, NamedTuple, cast
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -9,13 +9,14 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.assignments.answers import submit
-from annotator.assignments.eligibility import open_to
+from annotator.assignments.eligibility import Reach, open_to
 from annotator.assignments.models import OPEN, ROLE_FOR, Assignment, Task, TaskState
 from annotator.assignments.visibility import visible_answers
 from annotator.gazetteer.search import lookup
 from annotator.linking.phases import Correction, Judgement
 from annotator.posts.mentions import lock_posts
 from annotator.posts.models import Mention, Post, Sample
+from annotator.prepared import prepared
 from annotator.projects.errors import Conflict
 from modelserver.places import Toponym
 from modelserver.spans import load_spans
@@ -35,30 +36,58 @@ def toponym_for(assignment: Assignment, toponym_id: str) -> Toponym:
     raise ValidationError({"toponym": f"No gazetteer has {toponym_id!r}. Take an id from the candidates or a search."})
 
 
+class Namesake(NamedTuple):
+    mention: int
+    key: str
+    start: int
+    end: int
+    type: str
+    lang: str
+    text: str  # the post's, not masked
+
+
 def same_name(assignment: Assignment) -> QuerySet[Task]:
     """The event's other mentions of this name or a variant of it, at this phase, that one decision could answer for."""
-    task, member = assignment.task, assignment.member
-    mention = cast(Mention, task.mention)
-    if task.sample == Sample.CONTROL or not mention.stem or not member.has_role(ROLE_FOR[task.stage]):
-        return Task.objects.none()
-    namesakes = Mention.objects.filter(event=task.event_id, stem=mention.stem).exclude(pk=mention.pk)
-    return Task.objects.filter(mention__in=namesakes, stage=task.stage).exclude(sample=Sample.CONTROL)
+    name = _name_of(assignment)
+    return _namesakes(assignment.task.stage, **name) if name else Task.objects.none()
 
 
-def open_namesakes(assignment: Assignment) -> list[Task]:
-    free = same_name(assignment).filter(state__in=[TaskState.NEW, TaskState.STARTED])
-    tasks = open_to(assignment.member, assignment.task.stage, free).select_related("post", "mention")
-    return list(tasks.order_by("-state", "pk")[:GROUP_LIMIT])  # started ones first
+def open_namesakes(assignment: Assignment) -> list[Namesake]:
+    name, member = _name_of(assignment), assignment.member
+    rows = _open_namesakes(Reach.of(member), assignment.task.stage, member=member.pk, **name) if name else []
+    return [Namesake._make(row) for row in rows]
+
+
+def _name_of(assignment: Assignment) -> dict[str, Any]:
+    """Empty where the answer is for this mention alone."""
+    task, mention = assignment.task, cast(Mention, assignment.task.mention)
+    if task.sample == Sample.CONTROL or not mention.stem or not assignment.member.has_role(ROLE_FOR[task.stage]):
+        return {}
+    return {"event": task.event_id, "stem": mention.stem, "mention": mention.pk}
+
+
+def _namesakes(stage: str, *, event: int, stem: str, mention: int) -> QuerySet[Task]:
+    namesakes = Mention.objects.filter(event=event, stem=stem).exclude(pk=mention)
+    return Task.objects.filter(mention__in=namesakes, stage=stage).exclude(sample=Sample.CONTROL)
+
+
+@prepared
+def _open_namesakes(reach: Reach, stage: str, *, member: int, **name: Any) -> QuerySet[Task, tuple[Any, ...]]:
+    free = _namesakes(stage, **name).filter(state__in=[TaskState.NEW, TaskState.STARTED])
+    tasks = reach.open_to(member, stage, free).order_by("-state", "pk")  # started ones first
+    fields = (f"mention__{field}" for field in ("id", "key", "start", "end", "type"))
+    return tasks.values_list(*fields, "lang", "post__text")[:GROUP_LIMIT]
 
 
 @transaction.atomic
 def judge(assignment: Assignment, judgement: Judgement, also: Collection[int], seconds: float | None) -> list[int]:
     """Store the judgement, and apply it to the mentions in `also`. Returns those of them that had no slot for it."""
     task, member = assignment.task, assignment.member
-    asked = same_name(assignment).filter(mention__in=also)
-    posts = {post.pk: post for post in lock_posts([task.post_id, *asked.values_list("post", flat=True)])}
-    if judgement["correction"] and assignment.answer != judgement:
-        _check_correction(judgement["correction"], cast(Mention, task.mention), posts[task.post_id])
+    asked = same_name(assignment).filter(mention__in=also) if also else Task.objects.none()
+    if also or judgement["correction"]:
+        posts = {post.pk: post for post in lock_posts([task.post_id, *asked.values_list("post", flat=True)])}
+        if judgement["correction"] and assignment.answer != judgement:
+            _check_correction(judgement["correction"], cast(Mention, task.mention), posts[task.post_id])
     stored = submit(task, member, dict(judgement), seconds)
     if not also:
         return []

@@ -2,16 +2,20 @@
 
 from typing import Any, cast
 
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from annotator.assignments.models import PHASES, Assignment, Task
 from annotator.assignments.visibility import visible_answers
 from annotator.linking import context
 from annotator.linking.candidates import Ranking, candidates_for, gazetteer_order
-from annotator.linking.judging import open_namesakes
+from annotator.linking.judging import Namesake, open_namesakes
 from annotator.linking.models import Link
+from annotator.posts.mentions import mentions_of
 from annotator.posts.models import Mention
+from annotator.prepared import prepared
 from modelserver.places import Toponym, distance_km
+from modelserver.privacy import mask
 
 
 def present(assignment: Assignment) -> dict[str, Any]:
@@ -50,7 +54,7 @@ def present(assignment: Assignment) -> dict[str, Any]:
                 for number, link in enumerate(context.links(post.masked))
             ],
             "hashtags": context.hashtags(post),
-            "thread": context.thread(post).exists(),
+            "thread": bool(context.thread(post)),
         },
     }
 
@@ -63,18 +67,21 @@ def _for_check(shown: dict[str, Any], mention: Mention) -> Ranking:
 
 
 def _other_mentions(task: Task) -> list[dict[str, Any]]:
-    others = list(task.post.mentions.current().exclude(pk=task.mention_id or 0).order_by("start"))
+    others = [other for other in mentions_of(post=task.post_id) if other.pk != task.mention_id]
     # On a control post or a check question, a repeat of the name would give away its answer.
-    links = Link.objects.current().filter(mention__in=[] if task.unaided or task.is_check else others)
-    places = dict(links.values_list("mention", "toponym"))
+    places = {} if task.unaided or task.is_check else dict(_places(mentions=[other.pk for other in others]))
     return [{**other.span._asdict(), "toponym": _brief(places.get(other.pk))} for other in others]
 
 
-def _in_context(task: Task, mention: Mention) -> dict[str, Any]:
-    other = cast(Mention, task.mention)
-    text, (start, end, code) = task.post.masked, other.span
+@prepared
+def _places(*, mentions: list[int]) -> QuerySet[Link, tuple[int, Toponym | None]]:
+    return Link.objects.current().filter(mention__in=mentions).values_list("mention", "toponym")
+
+
+def _in_context(other: Namesake, mention: Mention) -> dict[str, Any]:
+    text, start, end = mask(other.text), other.start, other.end
     parts = {"before": text[:start], "text": text[start:end], "after": text[end:]}
-    return {"id": other.pk, "exact": other.key == mention.key, "type": code, "lang": task.lang, **parts}
+    return {"id": other.mention, "exact": other.key == mention.key, "type": other.type, "lang": other.lang, **parts}
 
 
 def _brief(toponym: Toponym | None) -> dict[str, Any] | None:

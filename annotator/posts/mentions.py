@@ -7,6 +7,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from annotator.posts.models import Mention, Post
+from annotator.prepared import prepared
 from modelserver.names import name_key, stem
 from modelserver.spans import Span
 
@@ -19,6 +20,11 @@ def lock_posts(ids: Iterable[int]) -> QuerySet[Post]:
     return Post.objects.select_for_update(no_key=True, of=["self"]).filter(pk__in=ids).order_by("pk")
 
 
+@prepared
+def mentions_of(*, post: int) -> QuerySet[Mention]:
+    return Mention.objects.current().filter(post=post).order_by("start")
+
+
 def new_mention(post: Post, span: Span, by: str) -> Mention:
     key = name_key(post.masked[span.start : span.end])[:200]
     return Mention(post=post, event_id=post.event_id, key=key, stem=stem(key)[:200], made_by=by, **span._asdict())
@@ -27,7 +33,7 @@ def new_mention(post: Post, span: Span, by: str) -> Mention:
 def set_mentions(post: Post, spans: Iterable[Span], by: str) -> None:
     """Mentions that stay as they are keep their links."""
     wanted = set(spans)
-    current = {mention.span: mention for mention in post.mentions.current()}
+    current = {mention.span: mention for mention in mentions_of(post=post.pk)}
     retired = [mention for span, mention in current.items() if span not in wanted]
     if retired:
         Mention.objects.filter(pk__in=[m.pk for m in retired]).update(retired_at=timezone.now(), retired_by=by)

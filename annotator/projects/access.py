@@ -6,10 +6,11 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponseBase
 from rest_framework.request import Request
 
+from annotator.prepared import first, prepared
 from annotator.projects.models import LogEntry, Member
 
 View = Callable[..., HttpResponseBase]
@@ -17,11 +18,17 @@ View = Callable[..., HttpResponseBase]
 
 def member_of(request: HttpRequest | Request, slug: str, *roles: str) -> Member:
     """An outsider gets 404, so that a project's name does not leak; a member with none of the roles gets 403."""
-    members = Member.objects.select_related("project")
-    member = get_object_or_404(members, project__slug=slug, user=request.user.pk or 0, removed=False)
+    member = first(_membership(slug=slug, user=request.user.pk or 0))
+    if member is None:
+        raise Http404
     if roles and not member.has_role(*roles):
         raise PermissionDenied(f"This needs the role {' or '.join(roles)}.")
     return member
+
+
+@prepared
+def _membership(*, slug: str, user: int) -> QuerySet[Member]:
+    return Member.objects.select_related("project").filter(project__slug=slug, user=user, removed=False)
 
 
 def project_page(*roles: str) -> Callable[[View], View]:

@@ -5,6 +5,8 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from annotator.prepared import prepared
+
 
 class User(AbstractUser):
     """`is_superuser` marks the installation's operator, who has no access to a project without being its member."""
@@ -58,7 +60,7 @@ class Project(models.Model):
 
     @cached_property
     def types_by_code(self) -> dict[str, "MentionType"]:
-        return {kind.code: kind for kind in self.types.all()}
+        return {kind.code: kind for kind in _types(project=self.pk)}
 
 
 class MentionType(models.Model):
@@ -86,6 +88,11 @@ class MentionType(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+@prepared
+def _types(*, project: int) -> models.QuerySet[MentionType]:
+    return MentionType.objects.filter(project=project)
 
 
 class Guidelines(models.Model):

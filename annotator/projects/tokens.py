@@ -5,10 +5,12 @@ import secrets
 from datetime import timedelta
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from rest_framework import authentication, exceptions
 
+from annotator.prepared import prepared
 from annotator.projects.models import ApiToken, SignInLink, User
 
 LINK_LIFE = timedelta(days=7)
@@ -45,7 +47,11 @@ def new_token(user: User) -> str:
 
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        try:
-            return User.objects.get(tokens__digest=digest(key), is_active=True), None
-        except User.DoesNotExist:
-            raise exceptions.AuthenticationFailed("This token is unknown or was revoked.") from None
+        for user in _holder(token=digest(key)):
+            return user, None
+        raise exceptions.AuthenticationFailed("This token is unknown or was revoked.")
+
+
+@prepared
+def _holder(*, token: str) -> QuerySet[User]:
+    return User.objects.filter(tokens__digest=token, is_active=True)
