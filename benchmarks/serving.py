@@ -2,7 +2,6 @@
 
     python -m benchmarks.serving peers IDRISI_CLONE [--peers FILE]   16,000 real posts, beside other tools' figures
     python -m benchmarks.serving crowd IDRISI_CLONE                  100 people at a human pace while a model trains
-    python -m benchmarks.serving scale 16000 1000000                 generated projects, a third of each done
 
 FILE holds figures measured on the same machine, by tool, under the names that this prints:
 {"Label Studio": {"next_and_submit_ms": 224, "submits_a_second": 3.7, "import_s": 3.4, "rss_mb": 300}}.
@@ -12,19 +11,17 @@ With TEST_DATABASE_URL and TEST_CELERY_BROKER_URL it runs on PostgreSQL and Redi
 import argparse
 import json
 import random
-import re
 import statistics
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import httpx
 import psutil
 
 from benchmarks import idrisi
 from modelserver.spans import dump_spans
-from tests.installation import ROOT, Installation, wait_for
+from tests.installation import Installation, wait_for
 
 OVER_THREE = "SELECT task_id FROM assignments_assignment WHERE answer IS NOT NULL GROUP BY task_id HAVING COUNT(*) > 3"
 
@@ -146,50 +143,14 @@ def crowd(home, options):
     }
 
 
-def scale(home, options):
-    def one_word(item):
-        return {"spans": [{"start": start, "end": end, "type": "ctc"} for start, end in item["post"]["tokens"][:1]]}
-
-    figures = {}
-    for size in options.sizes:
-        site = Installation(Path(options.keep or home, str(size)))
-        site.run("migrate")
-        if not site.sql("SELECT 1 FROM projects_project"):
-            site.run(
-                "shell", "--no-imports", "-c", f"from benchmarks.large_project import *; large_project('bench', {size})"
-            )
-        people = clients(site, 3)
-        with site.serve("--no-demo", "--no-worker"):
-            figures[size] = {
-                f"{kind}_ms": median_ms([timed(work, client, kind, answer) for _ in range(60) for client in people])
-                for kind, answer in (("labeling", one_word), ("linking", first_candidate))
-            }
-        with site.serve("--no-demo", "--no-worker"), site.start("worker", "--queues", "figures"):
-            figures[size] |= every_page(site)
-    small, *_, large = figures.values()
-    return {name: [*(each[name] for each in figures.values()), f"{large[name] / small[name]:.1f}x"] for name in small}
-
-
-def every_page(site):
-    """Those that need no id, as someone with every role sees them once their figures have been worked out."""
-    link = site.json("add_member", "bench", "all", "--role", "annotator", "meta", "expert", "admin")["sign_in_url"]
-    table = (ROOT / "tests/site/urls.txt").read_text()
-    with httpx.Client(base_url=f"{site.url}/p/bench/", timeout=600) as client:
-        client.get(link, headers={"Sec-Fetch-Mode": "navigate"})
-        pages = [page for page in re.findall(r" p/<slug>/([^<\s]*)$", table, re.M) if client.get(page).is_success]
-        wait_for(lambda: not site.sql("SELECT 1 FROM jobs_job WHERE queue = 'figures' AND state != 'done'"), 1800)
-        return {f"/{page}": median_ms([timed(client.get, page) for _ in range(7)]) for page in pages}
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(required=True)
-    parts = {part: commands.add_parser(part.__name__) for part in (peers, crowd, scale)}
+    parts = {part: commands.add_parser(part.__name__) for part in (peers, crowd)}
     for part, command in parts.items():
         command.set_defaults(part=part)
-        command.add_argument(**{"dest": "sizes", "type": int, "nargs": "+"} if part is scale else {"dest": "clone"})
+        command.add_argument("clone")
     parts[peers].add_argument("--peers", type=Path)
-    parts[scale].add_argument("--keep", help="keep the generated projects in this folder, and reuse them")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         for name, figure in options.part(home, options).items():
