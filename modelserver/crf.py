@@ -20,7 +20,7 @@ from modelserver.tokens import Token
 from modelserver.words import tokens_of
 
 BORDERS = {"c1": 0.02, "c2": 0.3, "max_iterations": 60, "feature.possible_transitions": True}
-TYPES = {"c2": 0.3, "max_iterations": 60, "feature.possible_states": True}
+TYPES = {"c2": 1.0, "max_iterations": 60, "feature.possible_states": True}
 
 
 class CrfTagger(Tagger):

@@ -18,7 +18,7 @@ from annotator.assignments.models import Assignment, Stage
 from annotator.projects.models import Event, Member, Project
 from modelserver import agreement as measures
 from modelserver.privacy import mask
-from modelserver.spans import load_spans
+from modelserver.spans import Span, load_spans
 from modelserver.tokens import tokenize
 
 Votes = QuerySet[Assignment]
@@ -55,19 +55,36 @@ def agreement(votes: Votes) -> dict[str, Figures]:
     return {"labeling": labeling(votes), "linking": linking(votes)}
 
 
+def labeling_headline(votes: Votes) -> Figures:
+    """Kappa and F1 alone, which take a fraction of the time."""
+    tally, posts = Tally(), 0
+    for rows in by_task(votes, Stage.LABEL, "task__post", "task__post__text"):
+        posts += bool(_compare_labels(rows, tally, None))
+    summary = Summary({name: LABELING[name] for name in ("cohen_kappa", "pairwise_f1")}, NO_POST)
+    for _, whole, _ in tally.by_pair():
+        summary.add(whole)
+    return {**summary.figures(), "posts": posts}
+
+
+def _compare_labels(rows: list[Any], tally: Tally, part: Any) -> list[list[Span]]:
+    """Count one post's votes in. Gives their spans, or none if there is nothing to compare."""
+    if len(rows) < 2:
+        return []
+    first, annotations = rows[0], [load_spans(row.answer["spans"]) for row in rows]
+    compared = measures.compare_spans(tokenize(mask(first.task__post__text)), annotations)
+    for (a, b), counts in zip(combinations(rows, 2), compared, strict=True):
+        tally.add((a.member, b.member), part, first.task__post, len(rows), counts)
+    return annotations
+
+
 def labeling(votes: Votes) -> Figures:
     tally, people = Tally(), set()
     posts: Counter[int] = Counter()
     confused: Counter[tuple[str, str]] = Counter()
     for rows in by_task(votes, Stage.LABEL, "task__event", "task__post", "task__post__text"):
         people |= {row.member for row in rows}
-        if len(rows) < 2:
-            continue
-        first, annotations = rows[0], [load_spans(row.answer["spans"]) for row in rows]
-        posts[first.task__event] += 1
-        compared = measures.compare_spans(tokenize(mask(first.task__post__text)), annotations)
-        for (a, b), counts in zip(combinations(rows, 2), compared, strict=True):
-            tally.add((a.member, b.member), first.task__event, first.task__post, len(rows), counts)
+        if annotations := _compare_labels(rows, tally, rows[0].task__event):
+            posts[rows[0].task__event] += 1
         for spans, others in combinations(annotations, 2):
             confused.update(confusions(spans, others))
 

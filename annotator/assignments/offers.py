@@ -43,10 +43,13 @@ def next_task(member: Member, stages: Sequence[str]) -> tuple[Task | None, bool]
 
 
 def on_offer(member: Member, stage: str, most: int) -> int:
-    """Each queue is counted no further than `most`."""
-    own = member.project_id, member.pk
-    queues = (it.tasks(*own) if isinstance(it, Queue) else it for it, _stranded in _queues(member, [stage]))
-    return sum(tasks[:most].count() for tasks in queues)
+    """Counting no further than `most`."""
+    count = 0
+    for queue, _stranded in _queues(member, [stage]):
+        if count < most:
+            tasks = queue.tasks(member.project_id, member.pk) if isinstance(queue, Queue) else queue
+            count += tasks[: most - count].count()
+    return count
 
 
 @prepared

@@ -19,6 +19,11 @@ from annotator.projects.models import Member
 State = Assignment.State
 RECENT = 200  # answers of each person, for time, agreement and suggestions
 PAGE = 25
+# Plain rows, since making models of some thousands would take most of the page's time.
+FIELDS = (
+    "member_id", "task_id", "slot", "seconds", "answer", "shown",
+    "task__stage", "task__post", "task__mention", "task__post__decided_at",
+)  # fmt: skip
 
 
 @dataclass
@@ -58,8 +63,8 @@ def records(viewer: Member, members: Sequence[Member]) -> list[Record]:
     # A subquery a person reads only their newest rows, where a window function would sort all of them.
     newest = Assignment.objects.filter(ON_SCREEN, state=State.SUBMITTED).order_by("-submitted_at").values("pk")
     each = Q(Q(pk__in=[]), *(Q(pk__in=newest.filter(member=pk)[:RECENT]) for pk in found), _connector=Q.OR)
-    recent = list(Assignment.objects.filter(each).select_related("task__post").defer("earlier", "task__post__text"))
-    blind = [answer for answer in recent if answer.task.stage in BLIND_STAGES]
+    recent = list(Assignment.objects.filter(each).values_list(*FIELDS, named=True))
+    blind = [answer for answer in recent if answer.task__stage in BLIND_STAGES]
     for answer in recent:
         if answer.seconds:
             found[answer.member_id].times.append(answer.seconds)
@@ -68,7 +73,7 @@ def records(viewer: Member, members: Sequence[Member]) -> list[Record]:
     return list(found.values())
 
 
-def _add_agreement(viewer: Member, answers: list[Assignment], found: dict[int, Record]) -> None:
+def _add_agreement(viewer: Member, answers: list[Any], found: dict[int, Record]) -> None:
     votes = visible_answers(viewer, Q(task__in={answer.task_id for answer in answers}), in_totals=True)
     by_task: dict[int, dict[int, Any]] = defaultdict(dict)
     for task, member, given in votes.values_list("task", "member", "answer"):
@@ -81,18 +86,18 @@ def _add_agreement(viewer: Member, answers: list[Assignment], found: dict[int, R
             found[answer.member_id].likenesses += [each for each in scores if each is not None]
 
 
-def _add_suggestions(answers: list[Assignment], found: dict[int, Record]) -> None:
+def _add_suggestions(answers: list[Any], found: dict[int, Record]) -> None:
     """A suggestion is wrong where it differs from what was decided in the end."""
-    decided = [answer for answer in answers if answer.task.post.decided_at]
+    decided = [answer for answer in answers if answer.task__post__decided_at]
     spans = defaultdict(list)
-    mentions = Mention.objects.current().filter(post__in={answer.task.post_id for answer in decided})
-    for mention in mentions.values("post", "start", "end", "type"):
-        spans[mention["post"]].append(mention)
-    links = Link.objects.current().filter(mention__in={answer.task.mention_id or 0 for answer in decided})
+    mentions = Mention.objects.current().filter(post__in={answer.task__post for answer in decided})
+    for span in mentions.values("post", "start", "end", "type"):
+        spans[span["post"]].append(span)
+    links = Link.objects.current().filter(mention__in={answer.task__mention or 0 for answer in decided})
     places = dict(links.values_list("mention", "toponym"))
     for answer in decided:
-        task = answer.task
-        if task.stage == Stage.LABEL or task.mention_id in places:
-            right = {"toponym": places[task.mention_id]} if task.mention_id else {"spans": spans[task.post_id]}
+        mention = answer.task__mention
+        if answer.task__stage == Stage.LABEL or mention in places:
+            right = {"toponym": places[mention]} if mention else {"spans": spans[answer.task__post]}
             if (accepted := accepted_wrong(answer.answer or {}, answer.shown, right)) is not None:
                 found[answer.member_id].wrong_suggestions.append(accepted)

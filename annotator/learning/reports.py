@@ -65,14 +65,14 @@ def acceptance(viewer: Member) -> dict[str, Any]:
 
 def agreement(viewer: Member) -> list[dict[str, Any]]:
     """Dev and control posts are both random samples, and differ only in whether they get suggestions."""
-    from annotator.agreement.services import labeling  # It imports numpy, which most requests can do without.
+    from annotator.agreement.services import labeling_headline  # It imports numpy, which most requests do without.
 
     return [
         {
             "name": "With suggestions (dev posts)",
-            **labeling(_votes(viewer, Sample.DEV).filter(shown__has_key="source")),
+            **labeling_headline(_votes(viewer, Sample.DEV).filter(shown__has_key="source")),
         },
-        {"name": "Without (control posts)", **labeling(_votes(viewer, Sample.CONTROL))},
+        {"name": "Without (control posts)", **labeling_headline(_votes(viewer, Sample.CONTROL))},
     ]
 
 
