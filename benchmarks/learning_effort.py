@@ -23,7 +23,7 @@ from modelserver.spans import Span
 from modelserver.tagging import Example, Guess, choose
 from modelserver.weights import find_base
 
-RANDOM_LABELS, STEP, SEEDS = 500, 20, (0, 1, 2)
+RANDOM_LABELS, FIRST, STEP, SEEDS = 500, 3, 20, (0, 1, 2)
 CONTROL, DEV = 0.1, 0.05
 
 
@@ -46,26 +46,23 @@ class Simulation:
         return span_score([it.spans for it in self.dev], [choose(found) for found in self.guess(quick, self.dev)]).f1
 
     def curve(self, seed: int, strategy: str, until: int) -> Iterator[float]:
-        """The F1 after each STEP labels. The first are random, as there is no model yet to choose them."""
+        """The F1 after each STEP labels. The first few are random, as there is no model yet to choose them."""
         rest = random.Random(seed).sample(self.pool, len(self.pool))
-        labelled, picks = [], list(range(STEP))
-        while len(labelled) < until:
+        labelled, rest = rest[:FIRST], rest[FIRST:]
+        quick = fitted(labelled)
+        for labels in range(STEP, until + 1, STEP):
+            picks = STRATEGIES[strategy](
+                rest[:CONSIDERED], self.guess(quick, rest[:CONSIDERED]), labels - len(labelled)
+            )
             labelled += [rest[index] for index in picks]
             rest = [example for index, example in enumerate(rest) if index not in picks]
             yield self.f1(quick := fitted(labelled))
-            guesses = self.guess(quick, rest[:CONSIDERED])
-            if strategy == "Toponymist":
-                picks = most_informative(rest[:CONSIDERED], guesses, STEP)
-            else:
-                picks = sorted(range(len(guesses)), key=lambda index: -least_confidence(rest[index], guesses[index]))[
-                    :STEP
-                ]
 
     def actions(self) -> Counter[str]:
         """Every post once, from no labels. Control posts get no help, and they and dev posts teach nothing."""
         chance, counts, quick = random.Random(0), Counter[str](), CrfTagger(KINDS)
         learned: list[Example] = []
-        due, given = 3, dict[str, Counter[str]]()
+        due, given = FIRST, dict[str, Counter[str]]()
         for example in chance.sample(self.pool, len(self.pool)):
             draw, names = (
                 chance.random(),
@@ -85,6 +82,13 @@ class Simulation:
         return counts
 
 
+def least_confident(examples: Sequence[Example], guesses: Sequence[Sequence[Guess]], count: int) -> list[int]:
+    return sorted(range(len(examples)), key=lambda index: -least_confidence(examples[index], guesses[index]))[:count]
+
+
+STRATEGIES = {"least confidence": least_confident, "Toponymist": most_informative}
+
+
 def fitted(examples: Sequence[Example]) -> CrfTagger:
     quick = CrfTagger(KINDS)
     quick.fit(examples)
@@ -97,11 +101,15 @@ def likeliest(example: Example, span: Span, given: Counter[str] | None) -> str:
 
 
 def actions(gold: Sequence[Span], suggested: Sequence[Span], likely: dict[Span, str]) -> int:
-    """One to submit, one to remove a mark, one to make one and another unless its type comes right, two to retype."""
-    wanted, there = {span[:2] for span in gold}, {span[:2]: span.type for span in suggested}
-    retyped = sum(2 * (there[span[:2]] != span.type) for span in gold if span[:2] in there)
+    """As on the labelling page: one to submit, and one to remove a mark unless a new one takes its place.
+
+    A new mark takes one, and another unless its type comes right. Retyping takes two, or one for a post's only mark.
+    """
+    there = {span[:2]: span.type for span in suggested}
+    removed = sum(not any(map(span.overlaps, gold)) for span in suggested)
+    retyped = sum(there[span[:2]] != span.type for span in gold if span[:2] in there)
     made = sum(1 + (likely.get(span) != span.type) for span in gold if span[:2] not in there)
-    return 1 + len(there.keys() - wanted) + retyped + made
+    return 1 + removed + retyped * (1 if len(suggested) == 1 else 2) + made
 
 
 def labels_needed(simulations: Sequence[Simulation], until: int) -> None:
@@ -111,7 +119,7 @@ def labels_needed(simulations: Sequence[Simulation], until: int) -> None:
         return
     goal = mean(it.f1(fitted(random.Random(seed).sample(it.pool, RANDOM_LABELS))) for it, seed in runs)
     print(f"  F1 of {RANDOM_LABELS} random labels: {goal:.3f}, over {len(runs)} runs")
-    for strategy in ("least confidence", "Toponymist"):
+    for strategy in STRATEGIES:
         curve = []
         for scores in zip(*(it.curve(seed, strategy, until) for it, seed in runs), strict=True):
             curve.append(mean(scores))

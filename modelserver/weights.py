@@ -9,10 +9,7 @@ PLACE_LABELS = ("LOC", "GPE", "FAC", "LOCATION")
 # For each language, hub names in order of preference: the first that can be had is used.
 DEFAULT_BASES = {
     "en": ["dslim/distilbert-NER"],
-    "ar": [
-        "Davlan/distilbert-base-multilingual-cased-ner-hrl",
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-    ],
+    "ar": ["Davlan/distilbert-base-multilingual-cased-ner-hrl", "distilbert/distilbert-base-multilingual-cased"],
 }
 # What is tuned instead where there is a GPU, on which size costs little.
 GPU_BASES = {"en": ["dslim/bert-base-NER"], "ar": ["FacebookAI/xlm-roberta-base"]}

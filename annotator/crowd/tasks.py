@@ -9,7 +9,7 @@ from annotator.jobs.services import handler, start
 @handler("set_aside")
 def set_aside(job: Job) -> dict[str, Any]:
     """Brings a person's votes in line with what the admin last asked for, whichever way that is."""
-    from annotator.learning.services import forget  # numpy would slow every start-up
+    from annotator.learning.waking import forget  # numpy would slow every start-up
 
     member = job.project.members.get(pk=job.args["member"])
     aside = SetAside.objects.filter(member=member).exists()

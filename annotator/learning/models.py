@@ -18,7 +18,7 @@ class Version(models.Model):
         CURRENT = "current", "In use"
         EARLIER = "earlier", "Replaced"
         REJECTED = "rejected", "Worse on dev"
-        WITHDRAWN = "withdrawn", "Withdrawn"  # some of what it learned from was set aside
+        WITHDRAWN = "withdrawn", "Withdrawn"  # some of what it learned from was set aside or deleted
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="versions", db_index=False)
     number = models.PositiveIntegerField()

@@ -158,11 +158,3 @@ def start_from(source: Project, project: Project) -> list[Version]:
     versions = registry.copy_models(source, project)
     start("suggest", project)
     return versions
-
-
-def forget(project: Project) -> None:
-    """Answers were set aside: stop using what was learned from them, and learn again from what is decided now."""
-    project.jobs.filter(kind="train").delete()  # One that is running stops at its next step.
-    registry.withdraw(project)
-    Loop.objects.filter(project=project).update(stamp="withdrawn")
-    start("suggest", project)

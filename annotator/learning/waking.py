@@ -18,7 +18,7 @@ from annotator.linking.models import Link
 from annotator.linking.services import link_made
 from annotator.posts.mentions import mentions_set
 from annotator.posts.models import Post, Sample
-from annotator.posts.signals import import_finished
+from annotator.posts.signals import import_finished, removing
 from annotator.prepared import first, prepared
 from annotator.projects.models import MentionType, Project
 
@@ -43,6 +43,20 @@ def _waiting(*, kind: str, project: int) -> QuerySet[Job, tuple[int]]:
 @receiver(import_finished)
 def _imported(project: Project, **_: Any) -> None:
     _later(project.pk)
+
+
+@receiver(removing)
+def _removing(project: Project, posts: list[int], **_: Any) -> None:
+    if Post.objects.filter(pk__in=posts, sample=Sample.POOL, decided_at__isnull=False).exists():
+        forget(project)
+
+
+def forget(project: Project) -> None:
+    """Answers were set aside or deleted: drop what was learned from them, and learn from what is decided now."""
+    project.jobs.filter(kind="train").delete()  # One that is running stops at its next step.
+    registry.withdraw(project)
+    Loop.objects.filter(project=project).update(stamp="withdrawn")
+    start("suggest", project)
 
 
 @receiver(mentions_set)

@@ -88,6 +88,7 @@ def undo(batch: Import, force: bool, progress: Progress) -> dict[str, Any]:
                 if outcome == "deleted":
                     _delete(project, free)
                 else:
+                    signals.removing.send(Post, project=project, posts=free)
                     additions = batch.additions.filter(post__in=free)
                     signals.labels_undone.send(Post, project=project, additions=additions)
                     additions.delete()
@@ -114,6 +115,7 @@ def _lock(project: Project, posts: list[int]) -> None:
 
 def _delete(project: Project, ids: list[int]) -> None:
     """A copy that was kept back takes the place of a post that goes."""
+    signals.removing.send(Post, project=project, posts=ids)
     posts = Post.objects.filter(pk__in=ids)
     groups = set(posts.filter(is_copy=False).values_list("copy_key", "event"))
     posts.delete()

@@ -21,5 +21,8 @@ gold_imported = Signal()
 # With `posts` and `since`. A receiver returns the ids of the posts on which a person has answered since then.
 posts_worked_on = Signal()
 
+# With `project` and `posts`, the ids of those that are about to be deleted or to lose an import's labels.
+removing = Signal()
+
 # With `project` and `additions`, a queryset of those to take back.
 labels_undone = Signal()

@@ -88,8 +88,10 @@ export class Editor {
     this.onChange();
   }
 
+  /** Most posts have one mark, which need not be selected first. */
   setType(code) {
-    if (this.selection) this.mark(this.selection, code);
+    const stretch = this.selection ?? (this.spans.length === 1 && this.spans[0]);
+    if (stretch) this.mark(stretch, code);
   }
 
   remove(span) {

@@ -110,6 +110,15 @@ def test_a_rightly_suggested_post_takes_one_key(team, labelling):
     expect(page.get_by_text("Every post has been labelled").or_(page.get_by_text("done your part"))).to_be_visible()
 
 
+@pytest.mark.parametrize(("spans", "after"), [([KOCHI], [{**KOCHI, "type": "sta"}]), ([LAKE, KOCHI], [LAKE, KOCHI])])
+def test_a_types_key_retypes_the_only_mark_and_guesses_at_none_of_several(team, labelling, spans, after):
+    Suggestion.objects.create(post=team.post(TEXT), spans=spans, source="v1")
+    page = labelling()
+    press(page, "2")
+    submit(page)
+    assert stored() == [after]
+
+
 def test_one_click_marks_with_the_likeliest_type_and_offers_the_repeats(labelling):
     text = "Help Nepal now, #Nepal needs it"
     page = labelling(text)

@@ -6,12 +6,15 @@ from django.core.management import call_command
 
 from annotator.jobs.models import Job
 from annotator.jobs.services import cancel, start
-from annotator.learning import registry, services
+from annotator.learning import registry, waking
 from annotator.learning.teaching import is_no_worse
+from annotator.posts.importing import import_rows
 from annotator.posts.mentions import undecide_post
+from annotator.posts.models import Import
+from annotator.posts.removal import delete_posts, undo
 from annotator.projects.services import add_member
 from tests.learning.made import VILLAGES, decide, sentences, suggested, work
-from tests.team import Team, run_jobs
+from tests.team import Team, run_jobs, span
 
 
 def states(team, kind="quick"):
@@ -107,9 +110,38 @@ def test_what_was_set_aside_is_forgotten(team):
     work(team)
     for decided in posts:
         undecide_post(decided)
-    services.forget(team.project)
+    waking.forget(team.project)
     run_jobs()
     assert (states(team), suggested(post)) == (["withdrawn"], [])
+
+
+def test_no_model_keeps_the_words_of_a_deleted_post(team):
+    def holding(word):
+        files = team.project.versions.exclude(file="").values_list("file", flat=True)
+        return [file for file in files if word in b"".join(registry.parts_of(file).values())]
+
+    decide(team, 40)
+    text = "Rain at Secretville"
+    secret, waiting = team.post(text, span(text, "Secretville")), team.post("Zorvath needs blankets")
+    work(team)
+    delete_posts(team.project, {waiting.pk: waiting.external_id})
+    assert holding(b"secretville")
+    delete_posts(team.project, {secret.pk: secret.external_id})
+    run_jobs()
+    assert (holding(b"secretville"), states(team)) == ([], ["withdrawn", "current"])
+
+
+def test_what_an_undone_import_taught_is_forgotten(team):
+    post = team.post("Zorvath needs blankets")
+    mention = {"text": "Zorvath", "type": "ctc", "start_offset": 0, "end_offset": 7}
+    rows = [{"id": it, "text": f"Zorvath has {it}", "location_mentions": [mention]} for it in ("rain", "hail", "mud")]
+    import_rows(team.project, rows, labels="gold")
+    team.project.posts.update(sample="pool")
+    work(team)
+    assert suggested(post) == [("Zorvath", "ctc")]
+    undo(Import.objects.get(), False, lambda *_: None)
+    run_jobs()
+    assert suggested(post) == []
 
 
 def test_the_transformer_is_tuned_less_often_continues_from_itself_and_can_be_exported(
