@@ -51,9 +51,8 @@ class Simulation:
         labelled, rest = rest[:FIRST], rest[FIRST:]
         quick = fitted(labelled)
         for labels in range(STEP, until + 1, STEP):
-            picks = STRATEGIES[strategy](
-                rest[:CONSIDERED], self.guess(quick, rest[:CONSIDERED]), labels - len(labelled)
-            )
+            considered = rest[:CONSIDERED]
+            picks = STRATEGIES[strategy](considered, self.guess(quick, considered), labels - len(labelled))
             labelled += [rest[index] for index in picks]
             rest = [example for index, example in enumerate(rest) if index not in picks]
             yield self.f1(quick := fitted(labelled))

@@ -19,8 +19,13 @@ from modelserver.tagging import Example, Guess, Progress, Tagger, quietly, stret
 from modelserver.tokens import Token
 from modelserver.words import tokens_of
 
-BORDERS = {"c1": 0.02, "c2": 0.3, "max_iterations": 60, "feature.possible_transitions": True}
 TYPES = {"c2": 1.0, "max_iterations": 60, "feature.possible_states": True}
+
+
+def border_settings(posts: int) -> dict[str, float]:
+    """A few labels should be believed at once. Among thousands, many are slips that should not be learned."""
+    firmness = min(max(1.0, (posts / 3000) ** 2), 12.0)
+    return {"c1": 0.02 * firmness, "c2": 0.3 * firmness, "max_iterations": 60, "feature.possible_transitions": True}
 
 
 class CrfTagger(Tagger):
@@ -39,7 +44,7 @@ class CrfTagger(Tagger):
         for example, words in zip(examples, tokens, strict=True):
             self.seen.update({name for _, _, name in self._known(example.text, words)})
         self.events = sorted({example.event for example in examples})
-        borders = pycrfsuite.Trainer(params=BORDERS, verbose=False)
+        borders = pycrfsuite.Trainer(params=border_settings(len(examples)), verbose=False)
         types = pycrfsuite.Trainer(params=TYPES, verbose=False)
         for example, words, own in zip(examples, tokens, marked, strict=True):
             if words:

@@ -46,7 +46,7 @@ def teach_quick(corpus: Corpus, tagger: ProjectTagger) -> Version | None:
         "dev_before": tagger.version and _scores(corpus, corpus.judging, _judged(corpus, tagger), on_dev, tuned),
         "control": _scores(corpus, corpus.control, new, on_control, tuned),
     }
-    about = {"borders": crf.BORDERS, "types": crf.TYPES}
+    about = {"borders": crf.border_settings(len(posts)), "types": crf.TYPES}
     return _enter(corpus, Kind.QUICK, posts, about, scores, parts)
 
 
