@@ -63,10 +63,7 @@ def tagger(data: Data) -> None:
     read = english[1::5]
     guesses = TransformerTagger(find_base(DEFAULT_BASES["en"]).folder).guess(read)
     pairs = zip(read + without_countries(read), guesses * 2, strict=True)
-    weights = fit_clues((example, cold.clues_with_ner(example, ner)) for example, ner in pairs)
-    # IDRISI-R leaves many small places unmarked. Suggesting them costs 0.005 of F1 there, and they matter most to us.
-    weights["ner only, and sure"] += 1.2
-    show("WITH_NER", weights)
+    show("WITH_NER", fit_clues((example, cold.clues_with_ner(example, ner)) for example, ner in pairs))
 
 
 def ranker(data: Data) -> None:

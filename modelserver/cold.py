@@ -8,7 +8,7 @@ import regex
 
 from modelserver.kinds import CUES
 from modelserver.matching import word_key
-from modelserver.tagging import FAINT, Example, Guess, Match
+from modelserver.tagging import FAINT, LIKELY, Example, Guess, Match
 
 Clues = dict[str, float]
 Stretch = tuple[int, int]
@@ -18,6 +18,7 @@ _AFTER = regex.compile(r"([^\w]*)(\w+)?")
 _AT = {"in", "near", "at", "across", "around", "outside", "hit", "hits", "struck", "في", "قرب", "داخل"}
 _TOWARDS = {"of", "to", "from", "for", "into", "on", "and", "the", "من", "الي", "علي", "اهل", "اهالي"}
 _STORMS = {"hurricane", "cyclone", "typhoon", "storm", "اعصار", "عاصفه"}
+_DOUBTS = ("storm", "short", "lower case", "part of a hashtag", "before a capital", "after a capital")
 _SIDE = regex.compile(r"(?r)\b(?:(?:North|South)(?:ern)?|(?:East|West)(?:ern)?|Central) \Z")
 _CAPITALS = regex.compile(r"\b(?<![@#])\p{Lu}[\p{L}]+(?: \p{Lu}\p{L}+){1,3}")
 _ARABIC_PAIR = regex.compile(r"\b[وب]?(\p{Arabic}+)(?=[ _]#?([\p{Arabic}&&\p{L}]+|\d+)\b)", regex.V1)
@@ -25,18 +26,18 @@ _DEFINITE = regex.compile(r"[ _]ال(?!ان|آن|يوم|تي|ذي)\p{L}+")
 
 # Logistic weights, which `python -m benchmarks.learning_priors` fits to IDRISI's train split.
 ALONE: Clues = {
-    "after a capital": -0.6, "after a comma": 1.8, "after a cue": -3.7, "anywhere": 0.8, "at": 1.5, "attached": 0.9,
-    "before a capital": -1.1, "before a cue": -1.2, "bias": -2.8, "capitals": -0.9, "code": -3.1, "cue": 0.1,
-    "cue and name": 2.7, "cue and name, and more": -0.4, "cue and noun": 0.8, "cue and noun, and more": -1.1,
-    "cue and two words": 1.4, "cue and word": 0.3, "cue and word, and more": -2.1, "cue of a division": -0.4,
-    "cue, one word": -0.7, "hashtag": 0.7, "in a longer name": -1.3, "level city": -0.4, "level country": 1.3,
-    "level state": 0.8, "level wide": -1.1, "listed": 0.5, "local": 1.5, "lower case": -3.8, "other name": -1.5,
-    "part of a hashtag": -3.9, "short": 1.0, "short, lower case": -2.8, "side of a place": -1.0, "size": 0.8,
-    "storm": -1.3, "towards": 0.7, "words": 1.4,
+    "after a capital": -0.7, "after a comma": 1.8, "after a cue": -3.8, "anywhere": 0.8, "at": 1.4, "attached": 1.1,
+    "before a capital": -1.3, "before a cue": -0.8, "bias": -2.9, "capitals": -1.1, "code": -2.8, "cue": 0.4,
+    "cue and name": 3.2, "cue and name, and more": -0.2, "cue and noun": 1.1, "cue and noun, and more": -1.0,
+    "cue and two words": 1.6, "cue and word": 0.7, "cue and word, and more": -2.3, "cue of a division": 0.1,
+    "cue, one word": -1.1, "hashtag": 0.9, "in a longer name": -0.9, "level country": 1.4, "level other": -1.1,
+    "level state": 1.0, "level wide": -0.9, "listed": 0.4, "local": 1.6, "lower case": -3.9, "other name": -1.4,
+    "part of a hashtag": -3.9, "short": 0.8, "short, lower case": -2.9, "side of a place": -0.6, "size": 0.7,
+    "storm": -3.0, "towards": 0.8, "words": 1.2,
 }  # fmt: skip
 WITH_NER: Clues = {
-    "alone": 0.9, "bias": -1.1, "ner": 2.0, "ner at all": 0.2, "ner in a hashtag": 0.1, "ner only": -1.4,
-    "ner only, and sure": 1.6,
+    "alone": 0.9, "bias": -0.8, "ner": 2.0, "ner at all": 0.1, "ner in a hashtag": 0.5, "ner only": -1.0,
+    "ner sure": 0.2,
 }  # fmt: skip
 
 
@@ -44,6 +45,11 @@ def untyped_guesses(example: Example, ner: Sequence[Guess] | None = None) -> lis
     """`ner` holds a pretrained model's guesses for the post."""
     found, weights = (clues(example), ALONE) if ner is None else (clues_with_ner(example, ner), WITH_NER)
     chances = {where: 1 / (1 + math.exp(-_weighed(own, weights))) for where, own in found.items()}
+    # IDRISI-R, to which the weights are fitted, leaves many small places unmarked. They matter most to us.
+    likely = [where for where, chance in chances.items() if chance >= LIKELY]
+    for (start, end), own in found.items():
+        if own.get("ner sure") and not any(start < right and left < end for left, right in likely):
+            chances[start, end] = 0.7
     return [Guess(start, end, chance, {}) for (start, end), chance in chances.items() if chance >= FAINT]
 
 
@@ -62,7 +68,7 @@ def clues_with_ner(example: Example, ner: Sequence[Guess]) -> dict[Stretch, Clue
         unlisted = "listed" not in own
         found[where] = {
             "bias": 1, "alone": _weighed(own, ALONE), "ner": chance, "ner at all": where in said,
-            "ner only": chance * unlisted, "ner only, and sure": chance > 0.95 and unlisted and "hashtag" not in own,
+            "ner only": chance * unlisted, "ner sure": chance > 0.95 and own.keys().isdisjoint(_DOUBTS),
             "ner in a hashtag": chance * ("hashtag" in own),
         }  # fmt: skip
     return found

@@ -15,6 +15,7 @@ from modelserver.bio import to_bio
 from modelserver.features import Share, token_features, type_features
 from modelserver.kinds import Kind, likely_types
 from modelserver.matching import match_in, names_in, phrases, word_key
+from modelserver.names import name_key
 from modelserver.tagging import Example, Guess, Progress, Tagger, quietly, stretches
 from modelserver.tokens import Token
 from modelserver.words import tokens_of
@@ -35,7 +36,9 @@ class CrfTagger(Tagger):
         known = json.loads(self.parts.get("names.json", b"{}"))
         # How many posts have each name as a mention, and how many have it at all.
         self.marked, self.seen = Counter[str](known.get("marked")), Counter[str](known.get("seen"))
+        self.mentions = self.marked.total()
         self.events: list[str] = known.get("events", [])
+        self.words: set[str] = set(known.get("words", ()))
 
     def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
         tokens = [tokens_of(example, learning=True) for example in examples]
@@ -43,7 +46,9 @@ class CrfTagger(Tagger):
         self.marked, self.seen = Counter(name for names in marked for name in names), Counter()
         for example, words in zip(examples, tokens, strict=True):
             self.seen.update({name for _, _, name in self._known(example.text, words)})
+        self.mentions = self.marked.total()
         self.events = sorted({example.event for example in examples})
+        self.words = {word for example in examples for word in name_key(example.text).split() if word.isalpha()}
         borders = pycrfsuite.Trainer(params=border_settings(len(examples)), verbose=False)
         types = pycrfsuite.Trainer(params=TYPES, verbose=False)
         for example, words, own in zip(examples, tokens, marked, strict=True):
@@ -52,7 +57,7 @@ class CrfTagger(Tagger):
                 borders.append(features, [tag[0] for tag in to_bio(words, example.spans)])
             for start, end, code in example.spans:
                 types.append([type_features(example, start, end, self.kinds)], [code])
-        known = {"marked": self.marked, "seen": self.seen, "events": self.events}
+        known = {"marked": self.marked, "seen": self.seen, "events": self.events, "words": sorted(self.words)}
         self.parts = {"names.json": json.dumps(known).encode()}
         with tempfile.TemporaryDirectory() as folder:
             for step, (name, trainer) in enumerate((("borders.crfsuite", borders), ("types.crfsuite", types))):
@@ -78,7 +83,7 @@ class CrfTagger(Tagger):
 
     def typed(self, examples: Sequence[Example], guesses: Sequence[Sequence[Guess]]) -> list[list[Guess]]:
         """The same guesses with this tagger's types. Unfitted, it goes by the gazetteer and the name's words."""
-        model, mentions = self._open("types.crfsuite"), self.marked.total()
+        model = self._open("types.crfsuite")
         wanted = {kind.code for kind in self.kinds}
         codes = [code for code in (model.labels() if model else ()) if code in wanted or not wanted]
 
@@ -87,7 +92,7 @@ class CrfTagger(Tagger):
             chances = likely_types(name, match_in(example, start, end), self.kinds)
             if model and codes:
                 model.set([type_features(self._at_home(example), start, end, self.kinds)])
-                trust = 0.95 if name in self.marked else mentions / (mentions + 100)
+                trust = 0.95 if name in self.marked else self.mentions / (self.mentions + 100)
                 learned = {code: trust * model.marginal(code, 0) for code in codes}
                 chances = {code: (1 - trust) * chances.get(code, 0) + learned.get(code, 0) for code in chances or codes}
             return chances
@@ -101,6 +106,10 @@ class CrfTagger(Tagger):
         """The names that people have marked, each as likely as they were to mark it."""
         shares = self._shares(example, tokens_of(example, cuts=self._attached(example.text))) if self.marked else ()
         return [Guess(start, end, share, {}) for start, end, share in shares]
+
+    def is_new(self, name: str) -> bool:
+        """Whether it has a word that no post of those learned from had."""
+        return bool(self.words) and any(word.isalpha() and word not in self.words for word in word_key(name).split())
 
     def _at_home(self, example: Example) -> Example:
         """What was learned from one event alone is spread over that event's features, and holds for any other too."""

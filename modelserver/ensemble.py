@@ -1,6 +1,6 @@
 """The product's tagger: the quick learner and a transformer, each making up for the other."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from modelserver.cold import untyped_guesses
 from modelserver.crf import CrfTagger
@@ -29,27 +29,35 @@ class Ensemble(Tagger):
 
 def blend(quick: CrfTagger, examples: Sequence[Example], readings: Sequence[Reading], tuned: bool) -> list[list[Guess]]:
     """Readings are given rather than made, since they are slow to make and outlive many a quick learner."""
-    learned = quick.marked.total()
-    trust = learned / (learned + HALF_TRUST)
     mixed = []
     for example, own, reading in zip(examples, quick.untyped(examples), readings, strict=True):
-        pretrained = None if tuned else reading
-        # A CRF needs many labels to believe a name, but a name that someone has marked should be suggested at once.
-        known = sorted((*untyped_guesses(example, pretrained), *quick.remembered(example)), key=lambda it: it.chance)
-        before = {guess[:2]: guess for guess in known}  # The likelier of the two stays.
-        found = _mix(own, before.values(), trust if pretrained is None else min(trust, 0.75))
-        mixed.append(_mix(found, reading, 0.5) if tuned and reading is not None else found)
+        found = _with_what_was_known(quick, example, own, None if tuned else reading)
+        mixed.append(_mix(found, reading, lambda *_: 0.5) if tuned and reading is not None else found)
     typed = quick.typed(examples, mixed)
     return [
         [_with_types(guess, reading or ()) for guess in found] for found, reading in zip(typed, readings, strict=True)
     ]
 
 
-def _mix(first: Iterable[Guess], second: Iterable[Guess], weight: float) -> list[Guess]:
-    chances = {(guess.start, guess.end): weight * guess.chance for guess in first}
-    for start, end, chance, _ in second:
-        chances[start, end] = chances.get((start, end), 0.0) + (1 - weight) * chance
-    return [Guess(start, end, chance, {}) for (start, end), chance in sorted(chances.items()) if chance >= FAINT]
+def _with_what_was_known(quick: CrfTagger, example: Example, own: list[Guess], pretrained: Reading) -> list[Guess]:
+    def trust(start: int, end: int) -> float:
+        earned = quick.mentions / (quick.mentions + HALF_TRUST)
+        if pretrained is None:
+            return earned
+        # Of a word that the quick learner has never met, a pretrained model knows more.
+        return min(earned, 0.35 if quick.is_new(example.text[start:end]) else 0.75)
+
+    # A CRF needs many labels to believe a name, but a name that someone has marked should be suggested at once.
+    known = sorted((*untyped_guesses(example, pretrained), *quick.remembered(example)), key=lambda it: it.chance)
+    return _mix(own, known, trust)
+
+
+def _mix(first: Iterable[Guess], second: Iterable[Guess], weight: Callable[[int, int], float]) -> list[Guess]:
+    """`weight` gives the first's for a stretch. Of two guesses on one side for one stretch, the later counts."""
+    a, b = ({guess[:2]: guess.chance for guess in side} for side in (first, second))
+    weights = {where: weight(*where) for where in sorted(a.keys() | b.keys())}
+    chances = {where: own * a.get(where, 0.0) + (1 - own) * b.get(where, 0.0) for where, own in weights.items()}
+    return [Guess(start, end, chance, {}) for (start, end), chance in chances.items() if chance >= FAINT]
 
 
 def _with_types(guess: Guess, reading: Iterable[Guess]) -> Guess:

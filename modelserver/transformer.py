@@ -35,6 +35,15 @@ class Window(NamedTuple):
     firsts: list[int]  # where each of them starts among the pieces
 
 
+def _joined(words: Sequence[Token], begins: list[float], continues: list[float]) -> tuple[list[float], list[float]]:
+    """A pretrained model was taught `U.S.` as one word, and may say B of each of the four that it is to us."""
+    for at in range(1, len(words)):
+        if words[at - 1][1] == words[at][0]:
+            moved = min(begins[at], begins[at - 1] + continues[at - 1])
+            begins[at], continues[at] = begins[at] - moved, continues[at] + moved
+    return begins, continues
+
+
 class TransformerTagger(Tagger):
     """Until it is fitted, a pretrained NER model gives its places as guesses that have no type."""
 
@@ -102,8 +111,8 @@ class TransformerTagger(Tagger):
         guesses = []
         for words, chances in zip(tokens, self._chances(examples, tokens), strict=True):
             begins, continues = (chances[:, column] for column in columns)
-            found = []
-            for first, last, chance in stretches(words, begins.sum(1).tolist(), continues.sum(1).tolist()):
+            found, tags = [], (begins.sum(1).tolist(), continues.sum(1).tolist())
+            for first, last, chance in stretches(words, *tags if self.types else _joined(words, *tags)):
                 types = {}
                 if self.types:
                     mass = (begins + continues)[first : last + 1].sum(0)

@@ -4,14 +4,16 @@ from hypothesis import strategies as st
 
 from modelserver.bio import from_tags
 from modelserver.crf import CrfTagger
-from modelserver.ensemble import Ensemble
+from modelserver.ensemble import Ensemble, blend
+from modelserver.kinds import Kind
 from modelserver.measures import span_score
 from modelserver.sampling import least_confidence, mnlp, most_informative
 from modelserver.spans import Span, check_spans
-from modelserver.tagging import Example, Guess, Match, stretches
+from modelserver.tagging import Example, Guess, Match, choose, stretches
 from modelserver.tokens import tokenize
 from tests.learning.made import VILLAGES, examples, tiny_transformer
 
+KINDS = [Kind("ctc", "Town")]
 TEXTS = st.text("aZ1 _#@.'\n\u200d\u064eﷺﬁİبلواـ🌊", max_size=30)
 
 
@@ -92,3 +94,24 @@ def test_one_event_cannot_fill_the_queue():
     posts = [Example(name, event="big" if n > 9 else "small") for n, name in enumerate(names)]
     guesses = [[Guess(0, 2, 0.5 if post.event == "big" else 0.3, {})] for post in posts]
     assert 4 <= sum(posts[index].event == "small" for index in most_informative(posts, guesses, 20)) < 10
+
+
+def test_a_new_name_that_a_pretrained_model_is_sure_of_is_suggested_until_people_have_passed_it_over():
+    text, quick = "Roads to Quellby are cut", CrfTagger(KINDS)
+
+    def suggested():
+        return [span[:2] for span in choose(blend(quick, [Example(text)], [[Guess(9, 16, 0.99, {})]], tuned=False)[0])]
+
+    assert suggested() == [(9, 16)]
+    quick.fit(examples(300))
+    assert suggested() == [(9, 16)]
+    quick.fit([*examples(300), *(Example(f"Mr Quellby spoke {n}") for n in range(3))])
+    assert suggested() == []
+
+
+def test_a_word_with_stops_in_it_is_one_place_to_a_pretrained_model():
+    from modelserver.transformer import _joined
+
+    tokens = tokenize("U.S. Texas, Ohio")
+    found = stretches(tokens, *_joined(tokens, [1, 1, 1, 1, 1, 0, 1], [0] * 7))
+    assert [(first, last) for first, last, _ in found] == [(0, 3), (4, 4), (6, 6)]
