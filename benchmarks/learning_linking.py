@@ -11,7 +11,7 @@ from annotator.gazetteer.offline import offline_index
 from annotator.gazetteer.osm import from_nominatim
 from benchmarks.idrisi import Tweet
 from modelserver.names import name_key
-from modelserver.places import SAME_KM, Toponym, same_place
+from modelserver.places import SAME_KM, Toponym, distance_km, same_place
 
 
 class Linked(NamedTuple):
@@ -39,6 +39,13 @@ def answers(pairs: list[tuple[Tweet, list[dict[str, Any]]]]) -> list[Linked]:
 
 def right(place: Toponym | None, it: Linked) -> bool:
     return bool(place and same_place(place, it.gold))
+
+
+def close(place: Toponym | None, it: Linked) -> bool:
+    """IDRISI-D often links a town to the county or state of its name."""
+    if not place or {place["level"], it.gold["level"]} not in ({"city", "county"}, {"city", "state"}):
+        return right(place, it)
+    return distance_km(place, it.gold) < 50 and right(place | {"level": it.gold["level"]}, it)
 
 
 def first(it: Linked) -> Toponym | None:
@@ -71,10 +78,18 @@ def measure(data: Data, lang: str) -> None:
     known = [it for it in answers(data.geoparse(f"cold-{lang}", events, "--keep-mentions")) if is_in_gazetteer(it)]
     show("exact name, then population", [right(most_populous(it.key), it) for it in known])
     show("Toponymist", [right(first(it), it) for it in known])
+    for name, guess in (("the former", lambda it: most_populous(it.key)), ("Toponymist", first)):
+        show(f"  {name}, if a town and the area named for it are one", [close(guess(it), it) for it in known])
 
     earlier: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    linked: list[Toponym] = []
     for it in (gold for event in events for tweet in data.tweets(event, "train") for _, gold in gold_of(tweet)):
         earlier[it.event, it.key][it.gold["id"]] += 1
+        linked.append(it.gold)
+
+    def findable(it: Linked) -> bool:
+        return is_in_gazetteer(it) or any(right(place, it) for place in linked)
+
     print(f"{lang}, after the train links, all places")
     data.create_project(lang, events, "gold", "--control-share", data.args.control_share)
     toponymist("train", lang, "--quick")
@@ -86,6 +101,7 @@ def measure(data: Data, lang: str) -> None:
     show("Toponymist, exact OSM object", [(first(it) or {}).get("id") == it.gold["id"] for it in found])
     for name, some in (("Toponymist, same place", found), ("  names linked before", seen), ("  unseen names", unseen)):
         show(name, [right(first(it), it) for it in some])
+    show("  where a gazetteer or an earlier link has the place", [right(first(it), it) for it in found if findable(it)])
     show("  where it preselects", [right(it.chosen, it) for it in found if it.chosen])
     show("  where it says none of these", [right(first(it), it) for it in found if not it.chosen])
 

@@ -6,7 +6,9 @@ It needs no Django: torch, transformers, accelerate, numpy and regex will do.
 import argparse
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,7 @@ from modelserver.weights import DEFAULT_BASES, find_base
 
 ON_GPU = device().type == "cuda"
 LABELS = ["O", *(f"{prefix}-{code}" for code in idrisi.CODES.values() for prefix in "BI")]
+Point = tuple[float, float]  # seconds of training, and the F1 on dev after them
 
 
 def clock() -> float:
@@ -68,8 +71,20 @@ def prediction(folder: Path, posts: Sequence[Example]) -> None:
         print(f"prediction, {name}: {len(posts) / seconds:.1f} posts a second, F1 {f1(posts, found):.3f}", flush=True)
 
 
-def with_trainer(base: Path, posts: Sequence[Example], folder: Path) -> float:
-    """As in transformers' guide to token classification, with every default. Returns the seconds that it took."""
+def with_ours(base: Path, posts: Sequence[Example], dev: Sequence[Example], folder: Path) -> Iterator[Point]:
+    """A run of its own for each number of epochs up to the usual one, which is left in the folder."""
+    for epochs in count(1):
+        tagger = TransformerTagger(base, list(idrisi.CODES.values()))
+        usual = tagger.usual_schedule(len(posts))
+        tagger.schedule = usual._replace(epochs=epochs)
+        yield timed(partial(tagger.fit, posts))[1], f1(dev, tagger.tag(dev))
+        if epochs == usual.epochs:
+            tagger.save(folder)
+            return
+
+
+def with_trainer(base: Path, posts: Sequence[Example], dev: Sequence[Example], folder: Path) -> list[Point]:
+    """As in transformers' guide to token classification, with every default. The clock stops while it is scored."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(base)
     model = transformers.AutoModelForTokenClassification.from_pretrained(
         base,
@@ -85,27 +100,40 @@ def with_trainer(base: Path, posts: Sequence[Example], folder: Path) -> float:
         firsts = (None if word == before else word for before, word in zip([None, *words], words, strict=False))
         return {**pieces, "labels": [-100 if word is None else LABELS.index(tags[word]) for word in firsts]}
 
+    class Scorer(transformers.TrainerCallback):
+        def on_epoch_begin(self, *args: Any, **kwargs: Any) -> None:
+            self.began = clock()
+
+        def on_epoch_end(self, *args: Any, **kwargs: Any) -> None:
+            seconds = clock() - self.began + (points[-1][0] if points else 0)
+            trainer.save_model()
+            with torch.random.fork_rng():
+                points.append((seconds, f1(dev, TransformerTagger.fitted(folder).tag(dev))))
+
+    points: list[Point] = []
     trainer = transformers.Trainer(
         model,
         transformers.TrainingArguments(str(folder), save_strategy="no", report_to="none", disable_tqdm=True),
         data_collator=transformers.DataCollatorForTokenClassification(tokenizer),
         train_dataset=[encoded(post) for post in posts],
         processing_class=tokenizer,
+        callbacks=[Scorer()],
     )
-    _, seconds = timed(trainer.train)
-    trainer.save_model()
-    return seconds
+    trainer.train()
+    return points
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone", type=Path, help="of github.com/rsuwaileh/IDRISI")
-    parser.add_argument("--events", nargs="+", help="default: all the English ones on a GPU, and one on a CPU")
+    parser.add_argument("--events", nargs="+", help="default: all the English ones on a GPU, and two on a CPU")
     parser.add_argument("--posts", type=int, help="train on only so many of each event")
     parser.add_argument("--base", help="a hub name or folder")
     parser.add_argument("--tuned", type=Path, help="time only prediction, with a folder from `export_model`")
     args = parser.parse_args()
-    events = args.events or (idrisi.events(args.clone, "en") if ON_GPU else ["hurricane_harvey_2017"])
+    events = args.events or (
+        idrisi.events(args.clone, "en") if ON_GPU else ["hurricane_matthew_2016", "greece_wildfires_2018"]
+    )
     train, dev = (
         [Example(mask(it.text), it.spans) for event in events for it in idrisi.read(args.clone, event, split)[:most]]
         for split, most in (("train", args.posts), ("dev", None))
@@ -117,13 +145,13 @@ def main() -> None:
     print(f"{base.name} on {device()} in {fast_type()}, {torch.get_num_threads()} threads")
     print(f"{len(train)} train and {len(dev)} dev posts")
     with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
-        tagger = TransformerTagger(base.folder, list(idrisi.CODES.values()))
-        _, seconds = timed(lambda: tagger.fit(train))
-        print(f"training, Toponymist: {seconds:.0f} s, F1 {f1(dev, tagger.tag(dev)):.3f}", flush=True)
-        tagger.save(Path(ours))
+        runs = {"Toponymist": list(with_ours(base.folder, train, dev, Path(ours)))}
         prediction(Path(ours), dev)
-        seconds = with_trainer(base.folder, train, Path(theirs))
-        print(f"training, Trainer: {seconds:.0f} s, F1 {f1(dev, TransformerTagger.fitted(Path(theirs)).tag(dev)):.3f}")
+        runs["Trainer"] = with_trainer(base.folder, train, dev, Path(theirs))
+    goal = min(max(score for _, score in run) for run in runs.values())
+    for name, run in runs.items():
+        print(f"training, {name}, by epochs:", *(f"{seconds:.0f} s, F1 {score:.3f};" for seconds, score in run))
+        print(f"  F1 {goal:.3f}, the best that both reach: {next(took for took, score in run if score >= goal):.0f} s")
 
 
 if __name__ == "__main__":
