@@ -17,7 +17,7 @@ from annotator.crowd.confinement import is_worker
 from annotator.crowd.forms import ConsentForm
 from annotator.crowd.lessons import exercise, lessons
 from annotator.crowd.models import AT_WORK, WORD, Participant, Step, Study
-from annotator.linking.views import CONTEXT_NAMES, LEVEL_NAMES
+from annotator.linking.wording import CONTEXT_NAMES, LEVEL_NAMES
 from annotator.projects.errors import Conflict
 from annotator.projects.models import User
 

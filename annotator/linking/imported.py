@@ -10,7 +10,6 @@ from annotator.assignments.models import Assignment, Stage, Task
 from annotator.assignments.queue import close, new_task
 from annotator.gazetteer.osm import from_nominatim
 from annotator.gazetteer.search import adopt
-from annotator.gazetteer.serializers import ToponymSerializer
 from annotator.linking.models import Link
 from annotator.linking.phases import CONTEXTS
 from annotator.linking.services import retire
@@ -95,6 +94,8 @@ def _read_toponym(given: Record) -> Toponym | None:
     record = given.get("osm_json")
     if not given.get("toponym") and not record:
         return None
+    from annotator.gazetteer.serializers import ToponymSerializer  # Slow to import, and few files need it.
+
     fields = ToponymSerializer(data=given.get("toponym") or from_nominatim(cast(Record, record)))
     if not fields.is_valid():
         raise ValueError(f"Its toponym has a fault in: {', '.join(fields.errors)}.")

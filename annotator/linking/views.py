@@ -1,23 +1,13 @@
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
-from django.utils.translation import gettext_lazy as _
 
 from annotator.assignments.api import own_assignment
 from annotator.assignments.models import PHASES
 from annotator.assignments.pages import workbench
 from annotator.linking.context import links
-from annotator.linking.phases import CONTEXTS
+from annotator.linking.wording import CONTEXT_NAMES, LEVEL_NAMES
 from annotator.projects.access import project_page
 from annotator.projects.models import Member
-from modelserver.places import LEVELS
-
-_LEVELS = (
-    _("continent"), _("region"), _("country"), _("state"), _("county"),
-    _("town"), _("district"), _("neighbourhood"), _("street"), _("point of interest"),
-)  # fmt: skip
-_CONTEXTS = (_("The event"), _("Hashtags"), _("Links"), _("Replies"), _("Other places"), _("Other names"))
-LEVEL_NAMES = dict(zip(LEVELS, _LEVELS, strict=True))
-CONTEXT_NAMES = dict(zip(CONTEXTS, _CONTEXTS, strict=True))
 
 
 @project_page()

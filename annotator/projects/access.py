@@ -2,21 +2,23 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
-from rest_framework.request import Request
 
 from annotator.prepared import first, prepared
 from annotator.projects.models import LogEntry, Member
 
+if TYPE_CHECKING:  # Commands import this, and the REST framework takes them a sixth of their time.
+    from rest_framework.request import Request
+
 View = Callable[..., HttpResponseBase]
 
 
-def member_of(request: HttpRequest | Request, slug: str, *roles: str) -> Member:
+def member_of(request: "HttpRequest | Request", slug: str, *roles: str) -> Member:
     """An outsider gets 404, so that a project's name does not leak; a member with none of the roles gets 403."""
     member = first(_membership(slug=slug, user=request.user.pk or 0))
     if member is None:

@@ -5,12 +5,8 @@ import secrets
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import QuerySet
-from django.urls import reverse
 from django.utils import timezone
-from rest_framework import authentication, exceptions
 
-from annotator.prepared import prepared
 from annotator.projects.models import ApiToken, SignInLink, User
 
 LINK_LIFE = timedelta(days=7)
@@ -29,7 +25,7 @@ def site_url() -> str:
 def new_sign_in_path(user: User) -> str:
     secret = secrets.token_urlsafe(32)
     SignInLink.objects.create(user=user, digest=digest(secret), expires_at=timezone.now() + LINK_LIFE)
-    return reverse("use_link", args=[secret])
+    return f"/sign-in/{secret}/"  # `reverse` would load every view, which takes a third of a command's time.
 
 
 def use_sign_in_link(secret: str) -> User | None:
@@ -43,15 +39,3 @@ def new_token(user: User) -> str:
     secret = secrets.token_hex(24)
     ApiToken.objects.create(user=user, digest=digest(secret), hint=secret[:6])
     return secret
-
-
-class TokenAuthentication(authentication.TokenAuthentication):
-    def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        for user in _holder(token=digest(key)):
-            return user, None
-        raise exceptions.AuthenticationFailed("This token is unknown or was revoked.")
-
-
-@prepared
-def _holder(*, token: str) -> QuerySet[User]:
-    return User.objects.filter(tokens__digest=token, is_active=True)

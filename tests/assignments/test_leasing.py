@@ -8,7 +8,9 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from annotator.assignments.answers import submit
 from annotator.assignments.models import Assignment
+from annotator.projects.errors import Conflict
 from tests.team import Team
 
 
@@ -166,3 +168,11 @@ def test_someone_who_lost_the_role_cannot_answer_late(team):
     item = person.next()
     team.person("admin").client.post(f"/p/flood/members/{person.member.pk}/", {"roles": ["expert"]})
     assert person.put("labeling", item, spans=[]).status_code == 403
+
+
+def test_an_answer_to_a_post_that_is_deleted_as_it_arrives_is_refused_in_words(team):
+    post, person = team.post("Rain"), team.person()
+    task = post.tasks.get()
+    post.delete()
+    with pytest.raises(Conflict):
+        submit(task, person.member, {"spans": []})

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from annotator.assignments.eligibility import stranded
 from annotator.assignments.models import Assignment
 from tests.team import span
 
@@ -61,3 +62,12 @@ def test_nothing_is_stranded_while_people_are_being_recruited(team):
     team.project.recruiting = ["label"]
     team.project.save()
     assert team.person("meta").next("review") is None
+
+
+def test_a_new_post_is_stranded_only_where_nobody_serves_its_event_and_language(team):
+    team.person(countries=["IN"]), team.person(countries=["LB"], languages=["ar"])
+    team.post("Rain in Kochi", event="Kerala", countries=["IN"])
+    assert not stranded(team.project, "label").exists()
+    team.post("دخان في بيروت", event="Blast", countries=["LB"], lang="ar")
+    unserved = team.post("Smoke in Beirut", event="Blast")
+    assert [task.post for task in stranded(team.project, "label")] == [unserved]

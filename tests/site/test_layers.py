@@ -2,7 +2,7 @@ import ast
 
 from django.conf import settings
 
-from tests.installation import ROOT
+from tests.installation import ROOT, Installation
 
 
 def imports(folder):
@@ -29,3 +29,8 @@ def test_the_models_know_no_django_and_only_experiments_import_experiments():
     }
     assert users
     assert [file for file in users if "/experiments/" not in file] == []
+
+
+def test_a_command_starts_without_the_slow_imports(tmp_path):
+    program = "import sys; print(*sorted({'rest_framework', 'numpy', 'celery', 'torch'} & sys.modules.keys()))"
+    assert Installation(tmp_path).run("shell", "--no-imports", "-c", program).stdout.strip() == ""

@@ -1,6 +1,6 @@
 from django import template
 
-from annotator.linking.views import LEVEL_NAMES
+from annotator.linking.wording import LEVEL_NAMES
 from modelserver.places import LEVELS, Toponym
 
 register = template.Library()
