@@ -9,6 +9,7 @@ from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySe
 from django.db.models.lookups import GreaterThanOrEqual
 
 from annotator.assignments.models import EARLIER_STAGES, PHASES, ROLE_FOR, Assignment, Stage, Task, TaskState
+from annotator.posts.models import Post
 from annotator.prepared import prepared
 from annotator.projects.models import Event, Member, Project
 
@@ -80,14 +81,20 @@ def stranded(project: Project, stage: str) -> QuerySet[Task]:
 
 
 def _take_any_new_task(project: Project, stage: str, teams: Iterable[list[Member]]) -> bool:
-    """Whether each event and language is served by someone whom no earlier answer bars from a task of this stage."""
+    """Whether each event, in each language that it has, is served by someone whom no earlier answer bars."""
     barring = [] if project.small_team else EARLIER_STAGES.get(stage, [])
     free = [team[0] for team in teams if not all(_an_answer(member=it.pk, stages=barring) for it in team)]
     return all(
         any(member.serves(event) and lang in (member.languages or [lang]) for member in free)
-        for event in _events(project=project.pk)
         for lang, _ in settings.LANGUAGES
+        for event in _events_in(lang=lang, project=project.pk)
     )
+
+
+@prepared
+def _events_in(*, lang: str, project: int) -> QuerySet[Event]:
+    posts = Post.objects.filter(event=OuterRef("pk"), lang=lang)
+    return Event.objects.filter(Exists(posts), project=project).only("countries")
 
 
 @prepared

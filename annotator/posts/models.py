@@ -96,6 +96,7 @@ class Post(models.Model):
                 condition=models.Q(decided_at__isnull=False),
                 name="post_decided_in_event",
             ),
+            models.Index(fields=["event", "lang"], name="post_language"),
             models.Index(fields=["project", "thread"], condition=~models.Q(thread=""), name="post_thread"),
         ]
 

@@ -41,3 +41,16 @@ def test_a_later_version_upgrades_the_database_and_old_archives_and_the_earlier_
     assert installation.sql(shouts) == [("flood", "FLOOD")]
 
     assert "later version" in installation.run("create_project", "storm", check=False).stderr
+
+
+def test_a_database_and_an_archive_from_the_first_migrations_open_whole(installation, tmp_path):
+    (tmp_path / "posts.txt").write_text("Rain in Kochi\nمطر في جدة")
+    installation.run("create_project", "flood")
+    installation.run("import_posts", "flood", tmp_path / "posts.txt")
+    posts = installation.sql("SELECT * FROM posts_post ORDER BY id")
+    installation.run("migrate", "posts", "0001")
+    installation.run("backup", tmp_path / "first.zip")
+    for command in (["agreement", "flood"], ["restore", tmp_path / "first.zip", "--replace"]):
+        installation.run(*command)
+        installation.run("migrate", "--check")
+        assert installation.sql("SELECT * FROM posts_post ORDER BY id") == posts
