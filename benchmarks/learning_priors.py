@@ -1,17 +1,20 @@
 """Fits, to IDRISI's train split, the weights that a project starts with: those in modelserver/{cold,ranking}.py."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 
 from benchmarks.learning_setup import Data
 
 # isort: split
+import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from annotator.learning.ranker_teaching import Replay, links_of
 from annotator.projects.models import Project
 from modelserver import cold
+from modelserver.matching import word_key
 from modelserver.ranking import LinearRanker
 from modelserver.tagging import Example
 from modelserver.weights import DEFAULT_BASES, find_base
@@ -26,16 +29,20 @@ EXPECTED = {
 }  # fmt: skip
 
 
-def fit_clues(found: Iterable[tuple[Example, dict[cold.Stretch, cold.Clues]]]) -> cold.Clues:
-    rows, right = [], []
+def fit_clues(found: Iterable[tuple[Example, dict[cold.Stretch, cold.Clues]]], damping: float = 0) -> cold.Clues:
+    """With a `damping` of a half, a name counts by the root of how often it comes up in its event."""
+    rows, right, names = [], [], []
     for example, stretches in found:
         for (start, end), clues in stretches.items():
             rows.append({name: float(value) for name, value in clues.items()})
+            names.append((example.event, word_key(example.text[start:end])))
             # IDRISI's spans hold an attached preposition, which ours leave out.
             slack = 2 * ("attached" in clues)
             right.append(any(span.end == end and 0 <= start - span.start <= slack for span in example.spans))
-    columns = DictVectorizer()
-    model = LogisticRegression(fit_intercept=False, max_iter=500).fit(columns.fit_transform(rows), right)
+    columns, counts = DictVectorizer(), Counter(names)
+    weights = np.array([counts[name] ** -damping for name in names])
+    model = LogisticRegression(fit_intercept=False, max_iter=500)
+    model.fit(columns.fit_transform(rows), right, sample_weight=weights / weights.mean())
     return dict(zip(columns.feature_names_, model.coef_[0], strict=True))
 
 
@@ -58,7 +65,8 @@ def tagger(data: Data) -> None:
         [it for event in data.events(lang) for it in data.examples(event, "train")] for lang in ("en", "ar")
     )
     both = english[::2] + arabic
-    cold.ALONE = fit_clues((example, cold.clues(example)) for example in both + without_countries(both[::2]))
+    # Undamped, a few events' commonest words set the weights, which then suit no other Arabic event.
+    cold.ALONE = fit_clues(((it, cold.clues(it)) for it in both + without_countries(both[::2])), damping=0.5)
     show("ALONE", cold.ALONE)
     read = english[1::5]
     guesses = TransformerTagger(find_base(DEFAULT_BASES["en"]).folder).guess(read)

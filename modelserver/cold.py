@@ -19,6 +19,8 @@ _AT = {"in", "near", "at", "across", "around", "outside", "hit", "hits", "struck
 _TOWARDS = {"of", "to", "from", "for", "into", "on", "and", "the", "من", "الي", "علي", "اهل", "اهالي"}
 _STORMS = {"hurricane", "cyclone", "typhoon", "storm", "اعصار", "عاصفه"}
 _DOUBTS = ("storm", "short", "lower case", "part of a hashtag", "before a capital", "after a capital")
+# These weigh differently in Arabic: a gazetteer has its names as other names, and no capitals set them apart.
+_BY_SCRIPT = ("other name", "local", "level country", "hashtag", "short")
 _SIDE = regex.compile(r"(?r)\b(?:(?:North|South)(?:ern)?|(?:East|West)(?:ern)?|Central) \Z")
 _CAPITALS = regex.compile(r"\b(?<![@#])\p{Lu}[\p{L}]+(?: \p{Lu}\p{L}+){1,3}")
 _ARABIC_PAIR = regex.compile(r"\b[وب]?(\p{Arabic}+)(?=[ _]#?([\p{Arabic}&&\p{L}]+|\d+)\b)", regex.V1)
@@ -26,18 +28,20 @@ _DEFINITE = regex.compile(r"[ _]ال(?!ان|آن|يوم|تي|ذي)\p{L}+")
 
 # Logistic weights, which `python -m benchmarks.learning_priors` fits to IDRISI's train split.
 ALONE: Clues = {
-    "after a capital": -0.7, "after a comma": 1.8, "after a cue": -3.8, "anywhere": 0.8, "at": 1.4, "attached": 1.1,
-    "before a capital": -1.3, "before a cue": -0.8, "bias": -2.9, "capitals": -1.1, "code": -2.8, "cue": 0.4,
-    "cue and name": 3.2, "cue and name, and more": -0.2, "cue and noun": 1.1, "cue and noun, and more": -1.0,
-    "cue and two words": 1.6, "cue and word": 0.7, "cue and word, and more": -2.3, "cue of a division": 0.1,
-    "cue, one word": -1.1, "hashtag": 0.9, "in a longer name": -0.9, "level country": 1.4, "level other": -1.1,
-    "level state": 1.0, "level wide": -0.9, "listed": 0.4, "local": 1.6, "lower case": -3.9, "other name": -1.4,
-    "part of a hashtag": -3.9, "short": 0.8, "short, lower case": -2.9, "side of a place": -0.6, "size": 0.7,
-    "storm": -3.0, "towards": 0.8, "words": 1.2,
+    "after a capital": -1.2, "after a comma": 1.8, "after a cue": -3.7, "anywhere": 0.8, "arabic": 0.2,
+    "arabic, hashtag": 0.8, "arabic, level country": -0.6, "arabic, local": 1.0, "arabic, other name": -0.3,
+    "arabic, short": -2.0, "at": 1.4, "attached": 1.0, "before a capital": -1.1, "before a cue": -0.2, "bias": -2.9,
+    "capitals": -1.3, "code": -1.7, "cue": 0.8, "cue and name": 3.1, "cue and name, and more": -0.1,
+    "cue and noun": 1.7, "cue and noun, and more": -1.6, "cue and two words": 1.7, "cue and word": 0.6,
+    "cue and word, and more": -2.7, "cue of a division": -0.5, "cue, one word": -0.7, "hashtag": 0.8,
+    "in a longer name": -0.6, "level city": -0.2, "level country": 1.7, "level other": -0.1, "level state": 0.3,
+    "level wide": -1.1, "listed": 0.6, "local": 1.4, "lower case": -4.4, "other name": -1.4, "part of a hashtag": -4.6,
+    "short": 0.6, "short, lower case": -4.4, "side of a place": 0.1, "size": 0.8, "storm": -2.3, "towards": 0.8,
+    "words": 0.6,
 }  # fmt: skip
 WITH_NER: Clues = {
-    "alone": 0.9, "bias": -0.8, "ner": 2.0, "ner at all": 0.1, "ner in a hashtag": 0.5, "ner only": -1.0,
-    "ner sure": 0.2,
+    "alone": 0.9, "bias": -0.7, "ner": 2.0, "ner at all": 0.1, "ner in a hashtag": 0.5, "ner only": -0.8,
+    "ner sure": 0.1,
 }  # fmt: skip
 
 
@@ -58,7 +62,11 @@ def clues(example: Example) -> dict[Stretch, Clues]:
     found = {(match.start, match.end): _in_gazetteer(match, example.matches) for match in example.matches}
     for where, clue in _patterns(example):
         found.setdefault(where, {})[clue] = 1
-    return {where: own | _in_context(example, *where) for where, own in found.items()}
+    found = {where: own | _in_context(example, *where) for where, own in found.items()}
+    for own in found.values():
+        if "arabic" in own:
+            own |= {f"arabic, {clue}": own[clue] for clue in _BY_SCRIPT if clue in own}
+    return found
 
 
 def clues_with_ner(example: Example, ner: Sequence[Guess]) -> dict[Stretch, Clues]:
@@ -125,7 +133,8 @@ def _in_context(example: Example, start: int, end: int) -> Clues:
         "lower case": name.islower() and not gap.endswith("#"),
         "capitals": name.isupper(),
         "short": len(name) <= 3,
-        "short, lower case": len(name) <= 3 and not name.isupper(),
+        "short, lower case": len(name) <= 3 and not name.isupper() and not arabic,
+        "arabic": arabic,
         "words": " " in name or "_" in name,
         "at": previous in _AT,
         "towards": previous in _TOWARDS,

@@ -14,7 +14,7 @@ import pycrfsuite
 from modelserver.bio import to_bio
 from modelserver.features import Share, token_features, type_features
 from modelserver.kinds import Kind, likely_types
-from modelserver.matching import match_in, names_in, phrases, word_key
+from modelserver.matching import bare_name, match_in, names_in, phrases, word_key
 from modelserver.names import name_key
 from modelserver.tagging import Example, Guess, Progress, Tagger, quietly, stretches
 from modelserver.tokens import Token
@@ -88,11 +88,12 @@ class CrfTagger(Tagger):
         codes = [code for code in (model.labels() if model else ()) if code in wanted or not wanted]
 
         def types(example: Example, start: int, end: int) -> dict[str, float]:
-            name = word_key(example.text[start:end])
+            name = bare_name(example, start, end)
             chances = likely_types(name, match_in(example, start, end), self.kinds)
             if model and codes:
                 model.set([type_features(self._at_home(example), start, end, self.kinds)])
-                trust = 0.95 if name in self.marked else self.mentions / (self.mentions + 100)
+                known = name in self.marked or word_key(example.text[start:end]) in self.marked
+                trust = 0.95 if known else self.mentions / (self.mentions + 100)
                 learned = {code: trust * model.marginal(code, 0) for code in codes}
                 chances = {code: (1 - trust) * chances.get(code, 0) + learned.get(code, 0) for code in chances or codes}
             return chances

@@ -9,7 +9,7 @@ import regex
 
 from modelserver.cold import untyped_guesses
 from modelserver.kinds import CUES, Kind, cue_in, likely_types
-from modelserver.matching import match_in, word_key
+from modelserver.matching import bare_name, match_in, word_key
 from modelserver.names import stem
 from modelserver.tagging import Example
 from modelserver.tokens import Token
@@ -83,7 +83,7 @@ def _word(word: str) -> tuple[str, str, list[str]]:
 
 def type_features(example: Example, start: int, end: int, kinds: Sequence[Kind]) -> list[str]:
     text, event, match = example.text, example.event, match_in(example, start, end)
-    name = word_key(text[start:end])
+    name = bare_name(example, start, end)
     words, core, prior = name.split() or [""], stem(name), likely_types(name, match, kinds)
     likely = max(prior, key=prior.__getitem__, default="")
     place = match and f"{match.level}|{match.end - match.start >= end - start}"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from functools import lru_cache
 from typing import Protocol, TypeVar
 
+from modelserver.kinds import CUES
 from modelserver.names import name_key
 from modelserver.tagging import Example, Match
 from modelserver.tokens import tokenize
@@ -82,10 +83,23 @@ def names_in(text: str) -> Iterator[tuple[int, int, str]]:
             continue
         # The last full stop of U.S. is a part of it.
         yield start, end + (text[end - 2 : end + 1 : 2] == ".."), key
-        if " " not in key and len(key) > 5 and text[start - 1 : start] == "#":
+        # Arabic is often typed with no space before an article.
+        if " " not in key and len(key) > 5 and (text[start - 1 : start] == "#" or "ال" in key[3:-3]):
             yield start, end, "#" + key
         if key[0] in "وفبلك":
             yield from ((start + cut, end, rest) for cut, rest in without_prefixes(key) if text[start + cut].isalpha())
+
+
+def bare_name(example: Example, start: int, end: int) -> str:
+    """A mention's key, without the preposition that some people mark along with it."""
+    key, match = word_key(example.text[start:end]), match_in(example, start, end)
+    listed_from = match.start - start if match else None
+    if listed_from == 0 or key.partition(" ")[0] in CUES:
+        return key
+    for cut, rest in without_prefixes(key):
+        if cut == listed_from or rest.startswith("ال") or rest.partition(" ")[0] in CUES:
+            return rest
+    return key
 
 
 def match_in(example: Example, start: int, end: int) -> Match | None:

@@ -2,15 +2,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotator.gazetteer.index import Namesake
 from modelserver.bio import from_tags
 from modelserver.crf import CrfTagger
 from modelserver.ensemble import Ensemble, blend
 from modelserver.kinds import Kind
+from modelserver.matching import with_matches
 from modelserver.measures import span_score
 from modelserver.sampling import least_confidence, mnlp, most_informative
 from modelserver.spans import Span, check_spans
 from modelserver.tagging import Example, Guess, Match, choose, stretches
 from modelserver.tokens import tokenize
+from modelserver.words import tokens_of
 from tests.learning.made import VILLAGES, examples, tiny_transformer
 
 KINDS = [Kind("ctc", "Town")]
@@ -115,3 +118,19 @@ def test_a_word_with_stops_in_it_is_one_place_to_a_pretrained_model():
     tokens = tokenize("U.S. Texas, Ohio")
     found = stretches(tokens, *_joined(tokens, [1, 1, 1, 1, 1, 0, 1], [0] * 7))
     assert [(first, last) for first, last, _ in found] == [(0, 3), (4, 4), (6, 6)]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("بمستشفى الروضة", ["ب", "مستشفى", "الروضة"]), ("كورونا", ["كورونا"]), ("كالرياض", ["ك", "الرياض"])],
+)
+def test_a_preposition_is_cut_from_a_cue_or_an_article_and_corona_holds_no_verona(text, words):
+    [example] = with_matches([Example(text)], lambda keys: {"ورونا": [Namesake("city", "IT", 250_000, "", 1)]}, {})
+    assert [text[start:end] for start, end in tokens_of(example)] == words
+
+
+def test_a_name_has_the_type_that_it_was_given_without_its_preposition():
+    quick = CrfTagger([*KINDS, Kind("sta", "State")])
+    names = {"الزرفات": "sta", "الكلبين": "ctc", "الدنمار": "ctc"}
+    quick.fit([Example(f"{name} {n}", [Span(0, 7, code)]) for n in range(3) for name, code in names.items()])
+    assert choose(quick.typed([Example("وبالزرفات")], [[Guess(0, 9, 1.0, {})]])[0]) == [Span(0, 9, "sta")]
