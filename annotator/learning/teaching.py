@@ -1,6 +1,7 @@
 """Training a language's taggers. A new version is used only if the whole tagger is no worse for it on dev posts."""
 
 import contextlib
+import math
 import random
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -24,7 +25,10 @@ Kind = Version.Kind
 # The parts of a quick learner's twin, which has not seen the held-out slice and so can be judged on it.
 TWIN = "without-slice/"
 FEWEST_TO_TUNE = 50
+# One that learned from so many more posts is allowed for chance, or a lucky one would stay for good.
 MUCH_MORE = 1.25
+# A first transformer adds about this much F1 in English, which some hundreds of dev posts cannot tell from a loss.
+FIRST_LEEWAY = 0.01
 
 
 def teach_quick(corpus: Corpus, tagger: ProjectTagger) -> Version | None:
@@ -135,13 +139,13 @@ def _enter(
     version = Version(project=corpus.project, kind=kind, lang=corpus.lang, settings=about, scores=scores)
     version.examples, version.digest = len(posts), corpus.digest(posts)
     old = registry.current(corpus.project, kind, corpus.lang)
-    knows_more = bool(old and len(posts) >= MUCH_MORE * old.examples)
-    return registry.add(version, parts, better=is_no_worse(scores["dev"], scores["dev_before"], knows_more))
+    leeway = FIRST_LEEWAY if old is None else math.inf if len(posts) >= MUCH_MORE * old.examples else 0.0
+    return registry.add(version, parts, better=is_no_worse(scores["dev"], scores["dev_before"], leeway))
 
 
-def is_no_worse(new: Mapping[str, float], old: Mapping[str, float] | None, knows_more: bool) -> bool:
-    """One that learned from many more posts may fall short by a standard error, or a lucky one would stay for good."""
+def is_no_worse(new: Mapping[str, float], old: Mapping[str, float] | None, leeway: float) -> bool:
+    """It may fall short by the leeway, and never by more than a standard error."""
     if old is None:
         return True
     noise = (old["f1"] * (1 - old["f1"]) / max(1, old["mentions"])) ** 0.5
-    return new["f1"] >= old["f1"] - noise * knows_more
+    return new["f1"] >= old["f1"] - min(noise, leeway)
