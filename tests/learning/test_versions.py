@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 from django.core.files.storage import default_storage
@@ -7,7 +8,7 @@ from django.core.management import call_command
 from annotator.jobs.models import Job
 from annotator.jobs.services import cancel, start
 from annotator.learning import registry, waking
-from annotator.learning.teaching import is_no_worse
+from annotator.learning.teaching import FIRST_LEEWAY, is_no_worse
 from annotator.posts.importing import import_rows
 from annotator.posts.mentions import undecide_post
 from annotator.posts.models import Import
@@ -42,10 +43,15 @@ def test_a_version_that_is_worse_on_dev_posts_or_the_held_out_slice_is_not_used(
 
 def test_a_lucky_version_does_not_block_one_with_many_more_posts_that_is_within_the_noise():
     lucky = {"f1": 0.8, "mentions": 25}  # Its standard error is 0.08.
-    assert is_no_worse({"f1": 0.75}, lucky, knows_more=True)
-    assert not is_no_worse({"f1": 0.75}, lucky, knows_more=False)
-    assert not is_no_worse({"f1": 0.7}, lucky, knows_more=True)
-    assert not is_no_worse({"f1": 0.75}, lucky | {"mentions": 400}, knows_more=True)
+    assert is_no_worse({"f1": 0.75}, lucky, math.inf)
+    assert not is_no_worse({"f1": 0.75}, lucky, 0)
+    assert not is_no_worse({"f1": 0.7}, lucky, math.inf)
+    assert not is_no_worse({"f1": 0.75}, lucky | {"mentions": 400}, math.inf)
+
+
+def test_a_first_transformer_may_fall_short_by_a_hundredth_however_few_the_dev_posts():
+    without = {"f1": 0.8, "mentions": 25}
+    assert [is_no_worse({"f1": f1}, without, FIRST_LEEWAY) for f1 in (0.795, 0.785)] == [True, False]
 
 
 def test_control_posts_give_the_score_and_choose_nothing(team):
