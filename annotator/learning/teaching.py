@@ -12,8 +12,10 @@ from django.conf import settings
 
 from annotator.learning import registry
 from annotator.learning.data import Corpus
+from annotator.learning.examples import CHUNK
 from annotator.learning.models import Version
 from annotator.learning.taggers import ProjectTagger, Readings, base_names
+from annotator.learning.waking import forget
 from annotator.posts.models import Post
 from modelserver import crf
 from modelserver.ensemble import blend
@@ -140,7 +142,13 @@ def _enter(
     version.examples, version.digest = len(posts), corpus.digest(posts)
     old = registry.current(corpus.project, kind, corpus.lang)
     leeway = FIRST_LEEWAY if old is None else math.inf if len(posts) >= MUCH_MORE * old.examples else 0.0
-    return registry.add(version, parts, better=is_no_worse(scores["dev"], scores["dev_before"], leeway))
+    registry.add(version, parts, better=is_no_worse(scores["dev"], scores["dev_before"], leeway))
+    # A deletion from now on withdraws it, but one made while it was being trained could not.
+    chunks = (posts[start : start + CHUNK] for start in range(0, len(posts), CHUNK))
+    if any(Post.objects.filter(pk__in=[post.pk for post in some]).count() < len(some) for some in chunks):
+        forget(corpus.project)
+        version.refresh_from_db()
+    return version
 
 
 def is_no_worse(new: Mapping[str, float], old: Mapping[str, float] | None, leeway: float) -> bool:

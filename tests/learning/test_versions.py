@@ -8,7 +8,9 @@ from django.core.management import call_command
 from annotator.jobs.models import Job
 from annotator.jobs.services import cancel, start
 from annotator.learning import registry, waking
-from annotator.learning.teaching import FIRST_LEEWAY, is_no_worse
+from annotator.learning.data import Corpus
+from annotator.learning.taggers import ProjectTagger
+from annotator.learning.teaching import FIRST_LEEWAY, is_no_worse, teach_quick
 from annotator.posts.importing import import_rows
 from annotator.posts.mentions import undecide_post
 from annotator.posts.models import Import
@@ -135,6 +137,14 @@ def test_no_model_keeps_the_words_of_a_deleted_post(team):
     delete_posts(team.project, {secret.pk: secret.external_id})
     run_jobs()
     assert (holding(b"secretville"), states(team)) == ([], ["withdrawn", "current"])
+
+
+def test_a_version_whose_post_was_deleted_while_it_was_trained_is_withdrawn(team):
+    post = decide(team, 40)[0]
+    corpus = Corpus(team.project, "en")
+    delete_posts(team.project, {post.pk: post.external_id})
+    version = teach_quick(corpus, ProjectTagger(team.project, "en"))
+    assert (version.state, version.file) == ("withdrawn", "")
 
 
 def test_what_an_undone_import_taught_is_forgotten(team):
