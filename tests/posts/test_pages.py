@@ -45,8 +45,12 @@ def test_an_admin_previews_maps_imports_and_undoes(team, open_as):
 def test_the_preview_follows_the_chosen_encoding_and_column(team, open_as):
     page = open_as(team.person("admin"), "imports/")
     upload(page, "a.csv", "no;what\n1;حريق في صور\n".encode("cp1256"))
+    # A choice is followed only once the page's script has loaded.
+    page.get_by_label("Column of the text").wait_for()
+    page.wait_for_load_state()
     page.get_by_label("Column of the text").select_option("what")
     expect(page.get_by_text("not in the encoding")).to_be_visible()
+    page.wait_for_load_state()
     page.get_by_label("Encoding").select_option("windows-1256")
     expect(page.locator("#preview")).to_contain_text("حريق في صور")
 
