@@ -35,8 +35,8 @@ class Queue(NamedTuple):
 
 def next_task(member: Member, stages: Sequence[str]) -> tuple[Task | None, bool]:
     """With whether it is stranded work."""
+    own = {"project": member.project_id, "member": member.pk}
     for queue, is_stranded in _queues(member, stages):
-        own = {"project": member.project_id, "member": member.pk}
         for task in _head(queue, **own) if isinstance(queue, Queue) else queue.order_by("rank")[:1]:
             return task, is_stranded
     return None, False
@@ -46,9 +46,10 @@ def on_offer(member: Member, stage: str, most: int) -> int:
     """Counting no further than `most`."""
     count = 0
     for queue, _stranded in _queues(member, [stage]):
-        if count < most:
-            tasks = queue.tasks(member.project_id, member.pk) if isinstance(queue, Queue) else queue
-            count += tasks[: most - count].count()
+        tasks = queue.tasks(member.project_id, member.pk) if isinstance(queue, Queue) else queue
+        count += tasks[: most - count].count()
+        if count >= most:
+            break
     return count
 
 

@@ -4,13 +4,12 @@ from annotator.crowd.models import SetAside
 from annotator.crowd.recounting import answers_set_aside, put_back, take_out
 from annotator.jobs.models import Job
 from annotator.jobs.services import handler, start
+from annotator.learning.waking import forget
 
 
 @handler("set_aside")
 def set_aside(job: Job) -> dict[str, Any]:
     """Brings a person's votes in line with what the admin last asked for, whichever way that is."""
-    from annotator.learning.waking import forget  # numpy would slow every start-up
-
     member = job.project.members.get(pk=job.args["member"])
     aside = SetAside.objects.filter(member=member).exists()
     answers = member.assignments.votes() if aside else answers_set_aside(member)

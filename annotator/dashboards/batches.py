@@ -1,6 +1,6 @@
 """Going through a project of any size a piece at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -34,10 +34,6 @@ def windows(posts: QuerySet[Post]) -> Iterator[QuerySet[Post]]:
         part = window(posts, after)
         yield part.of(posts)
         after = part.until
-
-
-def slices(ids: Sequence[int], size: int = 200) -> Iterator[Sequence[int]]:
-    return (ids[first : first + size] for first in range(0, len(ids), size))
 
 
 def now_or_later(kind: str, by: Member, args: dict[str, Any]) -> dict[str, Any] | None:

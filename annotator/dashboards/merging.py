@@ -10,13 +10,14 @@ from django.utils import timezone
 
 from annotator.assignments.answers import decide, taken_up
 from annotator.assignments.models import Assignment, Stage, Task, TaskState
-from annotator.dashboards.batches import slices, windows
+from annotator.dashboards.batches import windows
 from annotator.dashboards.models import FormerType
 from annotator.dashboards.search import holds_type
 from annotator.dashboards.snapshots import outdate
 from annotator.jobs.models import Job
 from annotator.posts.mentions import lock_posts
 from annotator.posts.models import Mention, Post, Suggestion
+from annotator.slicing import slices
 
 
 def merge_types(job: Job) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from annotator.dashboards import search
-from annotator.dashboards.batches import slices, windows
+from annotator.dashboards.batches import windows
 from annotator.dashboards.forms import PostFilter
 from annotator.dashboards.snapshots import outdate
 from annotator.jobs.models import Job
@@ -14,6 +14,7 @@ from annotator.labeling.services import reopen_post
 from annotator.linking.services import reopen_link
 from annotator.posts.models import Post
 from annotator.projects.errors import Conflict
+from annotator.slicing import slices
 
 WHERE = {
     "review": "the posts, to a meta-annotator’s review",

@@ -8,12 +8,13 @@ from django.db.models.signals import post_save, pre_save
 from django.dispatch import receiver
 
 from annotator.assignments.models import Stage, Task, TaskState
-from annotator.dashboards.batches import WINDOW, slices, windows
+from annotator.dashboards.batches import WINDOW, windows
 from annotator.dashboards.snapshots import has_more_than
 from annotator.jobs.models import Job
 from annotator.jobs.services import start
 from annotator.posts.mentions import lock_posts
 from annotator.projects.models import Project
+from annotator.slicing import slices
 
 
 @receiver(pre_save, sender=Project)

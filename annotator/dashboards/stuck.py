@@ -6,10 +6,10 @@ from django.utils.translation import get_language_info, override
 
 from annotator.assignments.eligibility import stranded
 from annotator.assignments.models import PHASES, ROLE_FOR, Assignment, Stage, Task
-from annotator.dashboards.batches import slices
 from annotator.posts.mentions import lock_posts
 from annotator.projects.models import Member, Project, Role
 from annotator.projects.tags import countries
+from annotator.slicing import slices
 
 State = Assignment.State
 WHO: dict[str, str] = {Role.ANNOTATOR: "an annotator", Role.META: "a meta-annotator", Role.EXPERT: "an expert"}

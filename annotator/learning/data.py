@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotator.learning.examples import CHUNK, examples_of
 from annotator.posts.models import Mention, Post, Sample
 from annotator.projects.models import Project
+from annotator.slicing import slices
 from modelserver.spans import Span
 from modelserver.tagging import Example
 
@@ -67,8 +68,8 @@ class Corpus:
         latest = decided(self.project, sample).filter(lang=self.lang).order_by("-decided_at", "-pk")[:most]
         posts = list({(post.copy_key, post.event_id): post for post in latest}.values())
         codes = set(self.project.types.values_list("code", flat=True))
-        for start in range(0, len(posts), CHUNK):
-            mentions = Mention.objects.current().filter(post__in=posts[start : start + CHUNK], type__in=codes)
+        for some in slices(posts, CHUNK):
+            mentions = Mention.objects.current().filter(post__in=some, type__in=codes)
             for post, *span in mentions.order_by("start").values_list("post", "start", "end", "type"):
                 self.spans[post].append(Span._make(span))
         return posts

@@ -9,6 +9,7 @@ from annotator.gazetteer.loaded import loaded_indexes
 from annotator.gazetteer.offline import offline_index
 from annotator.posts.models import Post
 from annotator.projects.models import Project
+from annotator.slicing import slices
 from modelserver.kinds import Kind
 from modelserver.matching import with_matches
 from modelserver.spans import Span
@@ -30,8 +31,7 @@ def examples_of(project: Project, posts: Sequence[Post], spans: Mapping[int, lis
 def matched(project: Project, examples: Sequence[Example]) -> list[Example]:
     countries = dict(project.events.values_list("name", "countries"))
     lookup = partial(namesakes, indexes=loaded_indexes(project))
-    chunks = (examples[start : start + CHUNK] for start in range(0, len(examples), CHUNK))
-    return [example for chunk in chunks for example in with_matches(chunk, lookup, countries)]
+    return [example for chunk in slices(examples, CHUNK) for example in with_matches(chunk, lookup, countries)]
 
 
 def namesakes(keys: Collection[str], indexes: Iterable[Index] = ()) -> dict[str, list[Namesake]]:

@@ -17,6 +17,7 @@ from annotator.learning.models import Version
 from annotator.learning.taggers import ProjectTagger, Readings, base_names
 from annotator.learning.waking import forget
 from annotator.posts.models import Post
+from annotator.slicing import slices
 from modelserver import crf
 from modelserver.ensemble import blend
 from modelserver.measures import summary
@@ -144,8 +145,7 @@ def _enter(
     leeway = FIRST_LEEWAY if old is None else math.inf if len(posts) >= MUCH_MORE * old.examples else 0.0
     registry.add(version, parts, better=is_no_worse(scores["dev"], scores["dev_before"], leeway))
     # A deletion from now on withdraws it, but one made while it was being trained could not.
-    chunks = (posts[start : start + CHUNK] for start in range(0, len(posts), CHUNK))
-    if any(Post.objects.filter(pk__in=[post.pk for post in some]).count() < len(some) for some in chunks):
+    if any(Post.objects.filter(pk__in=ids).count() < len(ids) for ids in slices([post.pk for post in posts], CHUNK)):
         forget(corpus.project)
         version.refresh_from_db()
     return version
