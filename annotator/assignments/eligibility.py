@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import GreaterThanOrEqual
+from django.utils import timezone
 
 from annotator.assignments.models import EARLIER_STAGES, PHASES, ROLE_FOR, Assignment, Stage, Task, TaskState
 from annotator.posts.models import Post
@@ -55,22 +56,62 @@ def open_to(member: Member, stage: str, tasks: QuerySet[Task]) -> QuerySet[Task]
     return Reach.of(member).open_to(member.pk, stage, tasks)
 
 
+def answered_at_another_stage(member: Member, task: Task) -> bool:
+    """Nobody reviews a post that they labelled, or judges a mention in two phases, unless the team is small."""
+    if member.project.small_team or task.stage not in EARLIER_STAGES:
+        return False
+    other_stages = task.on_same_item().filter(round=task.round).exclude(stage=task.stage)
+    return member.assignments.filter(task__in=other_stages, answer__isnull=False).exists()
+
+
 def stranded(project: Project, stage: str) -> QuerySet[Task]:
-    """Tasks with a free slot that everyone who serves them has answered, skipped or is barred from.
+    """Tasks that nobody is left for, in the team or in a crowd study.
 
     It is worked out when asked, never stored, so such a task stays open to anyone who joins before it is taken up.
     """
+    tasks = beyond_the_team(project, stage)
+    for _name, served in expected_from_studies(project, stage):
+        tasks = tasks.exclude(served) if served else tasks.none()
+    return tasks
+
+
+def expected_from_studies(project: Project, stage: str) -> list[tuple[str, Q]]:
+    """The name of each study whose workers may still come, with the tasks that they serve."""
+    expected = []
+    for study in project.recruiting:
+        if study["stage"] == stage and (study["workers"] is None or _any_at_work(study["workers"])):
+            worker = Member(project=project, languages=study["languages"], countries=study["countries"])
+            expected.append((study["name"], served_by(worker)))
+    return expected
+
+
+def _any_at_work(workers: list[int]) -> bool:
+    """Whether any of them holds a lease, or has yet to start. Someone whose leases have expired has left."""
+    assignments = Assignment.objects.filter(member=OuterRef("pk"))
+    live_leases = assignments.filter(state=State.LEASED, expires_at__gt=timezone.now())
+    return Member.objects.filter(Exists(live_leases) | ~Exists(assignments), pk__in=workers, paused="").exists()
+
+
+def beyond_the_team(project: Project, stage: str) -> QuerySet[Task]:
+    """Tasks with a free or expired slot, which nobody in the team can take."""
     tasks = Task.objects.filter(project=project, stage=stage)
-    if stage in project.recruiting:
-        return tasks.none()
     # People who serve the same tasks are counted together, which keeps the query small in a large team.
     teams: dict[tuple[str, ...], list[Member]] = defaultdict(list)
     for member in project.members.filter(kind=Member.Kind.TEAM, removed=False, paused=""):
         if member.has_role(ROLE_FOR[stage]):
             teams[(*member.countries, *member.languages)].append(member)
+
+    states = [TaskState.STARTED]
     # New tasks can be very many, so they are looked through only where one could be stranded.
-    fresh = [] if _take_any_new_task(project, stage, teams.values()) else [TaskState.NEW]
-    tasks = tasks.filter(state__in=[TaskState.STARTED, *fresh])
+    if not _take_any_new_task(project, stage, teams.values()):
+        states.append(TaskState.NEW)
+    expired = Assignment.objects.filter(state=State.LEASED, expires_at__lte=timezone.now())
+    abandoned = list(expired.filter(task__in=tasks.filter(state=TaskState.FULL)).values_list("task", flat=True))
+    if abandoned:
+        states.append(TaskState.FULL)
+        tasks = tasks.filter(~Q(state=TaskState.FULL) | Q(pk__in=abandoned))
+    tasks = tasks.filter(state__in=states)
+
     involved = _involvement(project.small_team, stage, [State.SUBMITTED, State.SKIPPED])
     people = Func(F("member"), template="COUNT(DISTINCT %(expressions)s)", output_field=IntegerField())
     for team in teams.values():

@@ -5,21 +5,24 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotator.assignments.models import BLIND_STAGES, Assignment, Reason, Task, TaskState
 from annotator.assignments.offers import next_task, on_offer, why_no_work
-from annotator.assignments.queue import close, count_slots, move_on
+from annotator.assignments.queue import count_slots
 from annotator.posts.mentions import lock_posts
 from annotator.posts.models import Post
 from annotator.prepared import first, prepared
 from annotator.projects.errors import Conflict
 from annotator.projects.models import Member, Project
+from annotator.workflow import transitions
+from annotator.workflow.history import current_tasks
 
 State = Assignment.State
+_DELETED = (TaskState.WITHDRAWN, 0, "", False, False)
 
 # Sent before each new lease, under the member's lock, with `member` and the `task` that they are about to be given.
 # A receiver may raise NoWork, or return a lease on a check question to go in its place.
@@ -54,20 +57,33 @@ def next_assignment(
             if any(lease for _receiver, lease in leasing.send(Task, member=member, task=task)):
                 continue
             lock(task, member.project)
-            if is_stranded and task.stage in BLIND_STAGES and task.state in (TaskState.NEW, TaskState.STARTED):
-                close(Task.objects.filter(pk=task.pk), TaskState.SEALED)
-                task = move_on(task, Reason.STRANDED)
+            if is_stranded and task.stage in BLIND_STAGES:
+                following = _pass_on_stranded(task)
+                if following is None:
+                    continue
+                task = following
             assignment = take_slot(task, member, shown(task))
             if assignment and len(held) == ahead:
                 return assignment
 
 
-def lock(task: Task, project: Project) -> None:
-    """Take the post's lock, and read afresh what others may have changed meanwhile."""
+def _pass_on_stranded(task: Task) -> Task | None:
+    """The next stage of a locked task that nobody is left for. None if someone has taken it just now."""
+    live_leases = task.assignments.filter(state=State.LEASED, expires_at__gt=timezone.now())
+    if not task.is_open or live_leases.exists():
+        return None
+    tasks = current_tasks(task.post, task.mention_id)
+    return transitions.pass_on(tasks[0], tasks, Reason.STRANDED)
+
+
+def lock(task: Task, project: Project) -> bool:
+    """Take the post's lock, and read afresh what others may have changed meanwhile. False if the post was deleted."""
     for post in _lock_post(post=task.post_id):
         task.post, post.project = post, project
-    task.state, task.slots = first(_standing(task=task.pk)) or (TaskState.WITHDRAWN, 0)  # An admin deleted it.
+    stored = first(_standing(task=task.pk))
+    task.state, task.slots, task.reason, task.decided_before, task.corrected = stored or _DELETED
     task.project = project
+    return stored is not None
 
 
 def take_slot(task: Task, member: Member, shown: dict[str, Any] | None = None) -> Assignment | None:
@@ -106,9 +122,9 @@ def skip(assignment: Assignment, reason: str = "") -> None:
         count_slots(task, task.slots_taken())
 
 
-def give_up_leases(member: Member) -> None:
+def give_up_leases(member: Member, which: Q | None = None) -> None:
     """For someone who leaves, is paused or serves less than before: their slots are free at once."""
-    for lease in member.assignments.filter(state=State.LEASED).select_related("task"):
+    for lease in member.assignments.filter(which or Q(), state=State.LEASED).select_related("task"):
         with transaction.atomic():
             lock(lease.task, member.project)
             member.assignments.filter(pk=lease.pk, state=State.LEASED).update(state=State.LAPSED, slot=None)
@@ -137,8 +153,8 @@ def _lock_post(*, post: int) -> QuerySet[Post]:
 
 
 @prepared
-def _standing(*, task: int) -> QuerySet[Task, tuple[str, int]]:
-    return Task.objects.filter(pk=task).values_list("state", "slots")
+def _standing(*, task: int) -> QuerySet[Task, tuple[str, int, str, bool, bool]]:
+    return Task.objects.filter(pk=task).values_list("state", "slots", "reason", "decided_before", "corrected")
 
 
 @prepared

@@ -77,6 +77,12 @@ class Task(models.Model):
     state = models.CharField(max_length=10, choices=TaskState, default=TaskState.NEW)
     rank = models.FloatField()  # lowest first
     closed_at = models.DateTimeField(null=True)
+    # It has had all its answers once. It can still be open, if one was then withdrawn or set aside.
+    decided_before = models.BooleanField(default=False)
+    # The project's rule for disputes when the post was first decided. Deciding it again uses the same rule.
+    disputes = models.CharField(max_length=10, blank=True)
+    # Its answers corrected the post's mentions.
+    corrected = models.BooleanField(default=False)
 
     class Meta:
         constraints = [
@@ -105,7 +111,9 @@ class Task(models.Model):
     @property
     def unaided(self) -> bool:
         """Control items get no help from a model, nor do items whose own answer it may have learned."""
-        return self.sample == Sample.CONTROL or self.round > 1 or self.reason in (Reason.REOPENED, Reason.SET_ASIDE)
+        came_back = self.round > 1 or self.reason in (Reason.REOPENED, Reason.SET_ASIDE)
+        lost_an_answer = self.decided_before and self.is_open
+        return self.sample == Sample.CONTROL or came_back or lost_an_answer
 
     def slots_taken(self) -> int:
         """How many are leased or answered."""
@@ -141,7 +149,10 @@ class Assignment(models.Model):
     # {"spans", "flag"} for a post; for a mention, the fields of linking.phases.Judgement.
     answer = models.JSONField(null=True)
     earlier = models.JSONField(default=list)  # [{"at", "answer"}] that this answer replaced
+    # Rises each time its person stores or withdraws an answer, so that a stale page can be told.
+    version = models.PositiveIntegerField(default=0)
     submitted_at = models.DateTimeField(null=True)
+    set_aside_at = models.DateTimeField(null=True)
     seconds = models.FloatField(null=True)
     skip_reason = models.CharField(max_length=500, blank=True)
     # Set where one decision answered for many mentions: the id of the assignment on which it was made.
@@ -158,3 +169,11 @@ class Assignment(models.Model):
             models.Index(fields=["member", "state", "submitted_at"], name="assignment_own"),
             models.Index(fields=["state", "expires_at"], condition=Q(state="leased"), name="assignment_leases"),
         ]
+
+    @property
+    def is_vote(self) -> bool:
+        return self.state == Assignment.State.SUBMITTED and self.slot is not None
+
+    @property
+    def is_set_aside(self) -> bool:
+        return self.state == Assignment.State.SUBMITTED and self.slot is None and not self.task.is_check

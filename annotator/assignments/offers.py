@@ -70,25 +70,17 @@ def _queues(member: Member, stages: Sequence[str]) -> Iterator[tuple[Queue | Que
     for stage in stages:
         if not member.has_role(ROLE_FOR[stage]):
             continue
+        yield Queue(reach, stage, TaskState.STARTED), False
         if ids := [pk for pk, *where in expired if where == [project.pk, stage, TaskState.FULL]]:
             yield open_to(member, stage, Task.objects.filter(pk__in=ids)), False
-        yield Queue(reach, stage, TaskState.STARTED), False
         for sample in _samples_in_turn(project):
             yield Queue(reach, stage, TaskState.NEW, sample), False
     if member.oversees:
         for stage in (stage for stage in stages if stage not in BLIND_STAGES):
             if not member.has_role(ROLE_FOR[stage]):
                 yield open_to(member, stage, stranded(project, stage)), True
-                yield open_to(member, stage, _abandoned(project, stage)), True
             if stage in _STAGE_BEFORE:
                 yield _for_deciding(member, stranded(project, _STAGE_BEFORE[stage])), True
-
-
-def _abandoned(project: Project, stage: str) -> QuerySet[Task]:
-    """Stranded work that someone else stood in for, and then left."""
-    leases = Assignment.objects.filter(state=State.LEASED, expires_at__lte=timezone.now(), task__stage=stage)
-    stand_ins = leases.filter(task__project=project).select_related("member")
-    return Task.objects.filter(pk__in=[a.task_id for a in stand_ins if not a.member.has_role(ROLE_FOR[stage])])
 
 
 def _for_deciding(member: Member, tasks: QuerySet[Task]) -> QuerySet[Task]:

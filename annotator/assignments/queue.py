@@ -6,7 +6,7 @@ import time
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from annotator.assignments.models import NEXT_STAGE, OPEN, Assignment, Stage, Task, TaskState
+from annotator.assignments.models import OPEN, Assignment, Stage, Task, TaskState
 from annotator.posts.models import Mention, Post, Sample
 from annotator.projects.models import Project
 
@@ -36,18 +36,10 @@ def new_task(project: Project, stage: str, post: Post, mention: Mention | None =
     )
 
 
-def move_on(task: Task, reason: str) -> Task:
-    """Open the next stage of an item that this one could not decide."""
-    following = new_task(task.project, NEXT_STAGE[task.stage], task.post, task.mention, round=task.round, reason=reason)
-    following.save()
-    return following
-
-
 def open_again(project: Project, stage: str, post: Post, mention: Mention | None, reason: str, new_round: bool) -> Task:
     """Put an item back at a stage. The answers that it has had stay, and can no longer be changed."""
     earlier = Task.objects.filter(post=post, mention=mention)
     close(earlier, TaskState.SEALED)
-    earlier.filter(state=TaskState.DONE).update(state=TaskState.SEALED)
     last_round = earlier.aggregate(last=Max("round"))["last"] or 1
     task = new_task(project, stage, post, mention, round=last_round + new_round, reason=reason)
     task.save()

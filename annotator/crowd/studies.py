@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -38,10 +37,14 @@ def warnings_about(study: Study) -> list[str]:
 
 
 def _note_recruiting(project: Project) -> None:
-    studies = project.studies.filter(paused=False).annotate(
-        joined=Count("participants"), unfinished=Count("participants", filter=Q(participants__ended_at=None))
-    )
-    project.recruiting = sorted({study.stage for study in studies if study.joined < study.places or study.unfinished})
+    recruiting = []
+    for study in project.studies.filter(paused=False).order_by("pk"):
+        unfinished = study.participants.filter(ended_at=None).values_list("member", flat=True)
+        workers = None if is_open(study) else list(unfinished)
+        if workers != []:
+            serves = {"stage": study.stage, "languages": study.languages, "countries": study.countries}
+            recruiting.append({"name": study.name, "workers": workers, **serves})
+    project.recruiting = recruiting
     project.save(update_fields=["recruiting"])
 
 

@@ -1,27 +1,34 @@
 from typing import Any
 
 from annotator.crowd.models import SetAside
-from annotator.crowd.recounting import answers_set_aside, put_back, take_out
 from annotator.jobs.models import Job
 from annotator.jobs.services import handler, start
 from annotator.learning.waking import forget
+from annotator.workflow.setting_aside import answers_set_aside, put_back, take_out
 
 
 @handler("set_aside")
 def set_aside(job: Job) -> dict[str, Any]:
     """Brings a person's votes in line with what the admin last asked for, whichever way that is."""
     member = job.project.members.get(pk=job.args["member"])
-    aside = SetAside.objects.filter(member=member).exists()
-    answers = member.assignments.votes() if aside else answers_set_aside(member)
+    is_set_aside = SetAside.objects.filter(member=member).exists()
     # Later stages are taken out first, and put back last.
-    ids = list(answers.order_by("-task" if aside else "task").values_list("pk", flat=True))
-    for done, pk in enumerate(ids):
+    if is_set_aside:
+        answers = member.assignments.votes().order_by("-task")
+        change, doing = take_out, "Setting aside"
+    else:
+        answers = answers_set_aside(member).order_by("task")  # type: ignore[assignment]
+        change, doing = put_back, "Restoring"
+
+    ids = list(answers.values_list("pk", flat=True))
+    for done, assignment_id in enumerate(ids):
         if done % 50 == 0:
-            job.report(done, len(ids), f"{'Setting aside' if aside else 'Restoring'} {member}’s answers")
-        vote = member.assignments.select_related("task__mention").get(pk=pk)
-        take_out(vote) if aside else put_back(vote)
-    if aside and answers_set_aside(member).exists():
+            job.report(done, len(ids), f"{doing} {member}’s answers")
+        change(member, assignment_id)
+
+    left_out = answers_set_aside(member).count()
+    if is_set_aside and left_out:
         forget(job.project)
     else:
         start("suggest", job.project)
-    return {"answers": len(ids), "left_out": answers_set_aside(member).count()}
+    return {"answers": len(ids), "left_out": left_out}

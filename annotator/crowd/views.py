@@ -22,9 +22,9 @@ from annotator.crowd.studies import PROLIFIC, save_study, warnings_about
 from annotator.crowd.table import write_participants
 from annotator.posts.models import Mention
 from annotator.projects.access import log, project_page
+from annotator.projects.authority import may_sign_in_as
 from annotator.projects.errors import Conflict, in_words
 from annotator.projects.models import Member, Role
-from annotator.projects.services import may_sign_in_as
 from annotator.projects.tokens import new_sign_in_path
 
 

@@ -5,4 +5,4 @@ class DashboardsConfig(AppConfig):
     name = "annotator.dashboards"
 
     def ready(self) -> None:
-        from annotator.dashboards import pilot, slots  # noqa: F401  (they register receivers)
+        from annotator.dashboards import slots  # noqa: F401  (it registers receivers)

@@ -42,7 +42,7 @@ def comparison(viewer: Member, pilot: PilotRound) -> dict[str, Any]:
         "in_review": sum(stage == Stage.REVIEW for stage in waiting.values()),
         "own_left": left[viewer],
         "left": (+left).most_common() if viewer.oversees else [],
-        "agreement": _agreement(visible) if votes else None,
+        "agreement": _agreement(viewer, tasks),
     }
 
 
@@ -64,7 +64,10 @@ def _compared(viewer: Member, task: Task, votes: list[Assignment]) -> dict[str, 
     }
 
 
-def _agreement(votes: Any) -> dict[str, Any]:
+def _agreement(viewer: Member, tasks: list[Task]) -> dict[str, Any] | None:
+    """Posts that wait for review count too. They are the ones on which people differed."""
     from annotator.agreement.services import labeling  # which imports numpy
 
-    return labeling(votes)
+    labelled = [task for task in tasks if not task.is_open]
+    votes = visible_answers(viewer, Q(task__in=labelled), in_pilot=True, in_totals=True)
+    return labeling(votes) if labelled else None

@@ -26,7 +26,10 @@ def listed(posts: QuerySet[Post]) -> list[dict[str, Any]]:
 
 
 def history(viewer: Member, post: Post) -> dict[str, Any]:
-    votes = list(visible_answers(viewer, Q(task__post=post)).select_related("member").order_by("submitted_at"))
+    answers = visible_answers(viewer, Q(task__post=post), with_set_aside=True).select_related("member")
+    answers = answers.order_by("submitted_at")
+    votes = [answer for answer in answers if answer.is_vote]
+    set_aside = [answer for answer in answers if not answer.is_vote]
     answered = Count("assignments", filter=Q(assignments__answer__isnull=False, assignments__slot__isnull=False))
     tasks = list(post.tasks.exclude(state=TaskState.CHECK).annotate(answered=answered).order_by("pk"))
     skips = list(Assignment.objects.filter(task__post=post, state=Assignment.State.SKIPPED).select_related("member"))
@@ -37,6 +40,7 @@ def history(viewer: Member, post: Post) -> dict[str, Any]:
             {
                 "task": task,
                 "votes": [vote for vote in votes if vote.task_id == task.pk and not hidden],
+                "set_aside": [answer for answer in set_aside if answer.task_id == task.pk and not hidden],
                 # Why an item moved on tells what people answered.
                 "tell_why": task.reason and not is_open,
                 "skips": [skip for skip in skips if skip.task_id == task.pk],

@@ -1,20 +1,21 @@
 """A pilot round: everyone labels the same few posts before any other, and then compares."""
 
 from collections import Counter
-from typing import Any
+from functools import partial
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.dispatch import receiver
+from django.db.models import Q
 from django.utils import timezone
 
-from annotator.assignments.answers import answered, decide
+from annotator.assignments.leases import give_up_leases
 from annotator.assignments.models import OPEN, Assignment, Reason, Stage, Task, TaskState
-from annotator.assignments.queue import count_slots, label_rank
+from annotator.assignments.queue import label_rank
 from annotator.dashboards.models import PilotRound
 from annotator.posts.mentions import lock_posts
 from annotator.posts.models import Sample
 from annotator.projects.models import Member, Project, Role
+from annotator.workflow.deciding import settle
 
 State = Assignment.State
 CONSIDERED = 1000  # the posts next in line, of which the round takes a spread
@@ -57,6 +58,9 @@ def start_round(project: Project, size: int) -> PilotRound:
         raise ValidationError("A round needs posts that nobody has started, and annotators who serve them.")
     pilot = PilotRound.objects.create(project=project)
     pilot.tasks.set(taken)
+    for member in people:
+        # People are given what they hold before anything new. An answer that is on its way is still kept.
+        transaction.on_commit(partial(give_up_leases, member, Q(task__stage=Stage.LABEL) & ~Q(task__in=taken)))
     return pilot
 
 
@@ -65,32 +69,18 @@ def close_round(pilot: PilotRound) -> None:
     """Stop waiting for everyone. A post with enough answers is decided, and any other goes on as an ordinary one."""
     project = pilot.project
     list(lock_posts(pilot.tasks.values_list("post", flat=True)).values_list("pk"))
-    for task in pilot.tasks.filter(state__in=OPEN):
+    for task in pilot.tasks.filter(state__in=OPEN).select_related("post__project"):
         task.assignments.filter(state=State.LEASED).update(state=State.LAPSED, slot=None)
         votes = list(task.assignments.votes().order_by("slot"))
-        for slot, vote in enumerate(votes):  # A gap among the slots would let an extra vote in.
+        # A gap among the slots would let an extra vote in.
+        for slot, vote in enumerate(votes):
             task.assignments.filter(pk=vote.pk).update(slot=slot)
         task.slots = max(len(votes), project.annotators)
-        task.save(update_fields=["slots"])
-        if task.assignments.exists():
-            count_slots(task, len(votes))
-            decide(task)
-            _seal(task)
-        else:
-            ordinary = {"state": TaskState.NEW, "reason": "", "rank": label_rank(project, task.post)}
-            Task.objects.filter(pk=task.pk).update(**ordinary)
+        if len(votes) < task.slots:
+            task.reason = ""
+            task.rank = label_rank(project, task.post)
             pilot.tasks.remove(task)
+        task.save(update_fields=["slots", "reason", "rank"])
+        settle(task)
     pilot.closed_at = timezone.now()
     pilot.save(update_fields=["closed_at"])
-
-
-@receiver(answered)
-def _after_answer(assignment: Assignment, **_: Any) -> None:
-    _seal(assignment.task)
-
-
-def _seal(task: Task) -> None:
-    """People are about to see each other's answers, so they can no longer change their own."""
-    if task.reason == Reason.PILOT and task.state == TaskState.DONE:
-        task.state = TaskState.SEALED
-        task.save(update_fields=["state"])

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils.translation import get_language_info, override
 
-from annotator.assignments.eligibility import stranded
+from annotator.assignments.eligibility import beyond_the_team, expected_from_studies, stranded
 from annotator.assignments.models import PHASES, ROLE_FOR, Assignment, Stage, Task
 from annotator.posts.mentions import lock_posts
 from annotator.projects.models import Member, Project, Role
@@ -25,8 +25,8 @@ def stuck(project: Project) -> list[dict[str, str]]:
         role = ROLE_FOR[stage]
         groups = _stranded(project, stage).values_list("event", "lang").annotate(n=Count("pk")).order_by("-n")
         for event_id, lang, count in groups:
-            event, unit = events[event_id], "mention" if stage in PHASES else "post"
-            what = f"{count:,} {unit}s wait" if count > 1 else f"1 {unit} waits"
+            event = events[event_id]
+            what = _waiting(count, stage)
             serving = [member for member in team if member.has_role(role) and member.serves(event)]
             if not serving:
                 whom = f" for {countries(event.countries)}" if event.countries else ""
@@ -41,7 +41,29 @@ def stuck(project: Project) -> list[dict[str, str]]:
                 why += " The setting “small team” lets one person answer at several stages."
             where = {"event": event.name, "stage": str(stage.label), "page": STAND_IN_PAGE[stage]}
             rows.append({"what": f"{what} for {WHO[role]}{whom}", "why": why, **where})
+        rows += _waiting_for_workers(project, stage)
     return rows
+
+
+def _waiting_for_workers(project: Project, stage: Stage) -> list[dict[str, str]]:
+    """Items that only a study's workers can finish. They may never come, so the admin must know."""
+    rows = []
+    for name, served in expected_from_studies(project, stage):
+        count = _ready(beyond_the_team(project, stage), stage).filter(served).count()
+        if count:
+            rows.append({
+                "what": f"{_waiting(count, stage)} for the workers of the study “{name}”",
+                "why": "Nobody in the team is left for them.",
+                "event": "",
+                "stage": str(stage.label),
+                "page": "studies",
+            })  # fmt: skip
+    return rows
+
+
+def _waiting(count: int, stage: Stage) -> str:
+    unit = "mention" if stage in PHASES else "post"
+    return f"{count:,} {unit}s wait" if count > 1 else f"1 {unit} waits"
 
 
 def all_skipped(project: Project) -> list[int]:
@@ -61,5 +83,9 @@ def offer_again(project: Project) -> int:
 
 
 def _stranded(project: Project, stage: Stage) -> QuerySet[Task]:
-    tasks = stranded(project, stage)
+    return _ready(stranded(project, stage), stage)
+
+
+def _ready(tasks: QuerySet[Task], stage: Stage) -> QuerySet[Task]:
+    """A mention waits for its post to be decided, and it is then the post that may be stuck."""
     return tasks.filter(post__decided_at__isnull=False) if stage in PHASES else tasks

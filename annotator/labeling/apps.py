@@ -5,4 +5,4 @@ class LabelingConfig(AppConfig):
     name = "annotator.labeling"
 
     def ready(self) -> None:
-        from annotator.labeling import imported, services  # noqa: F401  (they register receivers and deciders)
+        from annotator.labeling import imported  # noqa: F401  (it registers receivers)

@@ -6,20 +6,22 @@ from collections import defaultdict
 from datetime import datetime
 from typing import Any, cast
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
 
-from annotator.assignments.answers import decide
-from annotator.assignments.models import Assignment, Stage, Task, TaskState
+from annotator.assignments.models import Assignment, Reason, Stage, Task, TaskState
 from annotator.assignments.queue import close, label_rank, new_task
 from annotator.labeling.services import annotation
 from annotator.posts import signals
 from annotator.posts.bulk import among, insert_like
 from annotator.posts.chunks import Chunk, Held, Labelled
-from annotator.posts.mentions import new_mention, set_mentions
+from annotator.posts.mentions import new_mention, set_mentions, undecide_post
 from annotator.posts.models import Addition, Mention, Post, Suggestion
 from annotator.projects.models import Member, Project
+from annotator.workflow import transitions
+from annotator.workflow.deciding_posts import settle_post
+from annotator.workflow.history import current_tasks
 from modelserver.spans import Span, load_spans
 
 Kind = Addition.Kind
@@ -71,7 +73,9 @@ def _decide(chunk: Chunk, labelled: Labelled) -> None:
             decided.append(post.pk)
             mentions += [new_mention(post, span, Post.DecidedBy.IMPORT) for span in spans]
             chunk.added(held, Kind.DECISION)
-    close(Task.objects.filter(post__in=decided))
+    unneeded = Task.objects.filter(post__in=decided, mention=None).exclude(state=TaskState.CHECK)
+    close(unneeded)
+    unneeded.filter(state=TaskState.SEALED).update(state=TaskState.WITHDRAWN)
     Post.objects.filter(pk__in=decided).update(decided_at=timezone.now(), decided_by=Post.DecidedBy.IMPORT)
     names = ["post_id", "event_id", "start", "end", "type", "key", "stem"]
     rows = [[getattr(mention, name) for name in names] for mention in mentions]
@@ -85,7 +89,8 @@ def _annotate(chunk: Chunk, labelled: Labelled) -> None:
     tasks: dict[int, Task] = {}
     given: dict[tuple[int, int], Any] = {}
     for task in found.order_by("pk").select_related("post").prefetch_related("assignments"):
-        tasks[task.post_id] = task
+        if task.is_open:
+            tasks[task.post_id] = task
         given |= {(task.post_id, theirs.member_id): theirs.answer for theirs in task.assignments.all()}
     new: list[tuple[Held, Assignment]] = []
     for post, row in labelled:
@@ -98,7 +103,7 @@ def _annotate(chunk: Chunk, labelled: Labelled) -> None:
                     chunk.note("conflicts", row, f"“{name}” has another annotation of this post, which stays.")
             elif last and free:
                 times = {"leased_at": now, "expires_at": now, "submitted_at": now}
-                vote = Assignment(task=last, member=member, slot=free.pop(0), answer=answer, **times)
+                vote = Assignment(task=last, member=member, slot=free.pop(0), answer=answer, version=1, **times)
                 vote.state, last.state = Assignment.State.SUBMITTED, TaskState.STARTED if free else TaskState.FULL
                 new.append((post, vote))
             else:
@@ -110,8 +115,9 @@ def _annotate(chunk: Chunk, labelled: Labelled) -> None:
     for state in (TaskState.STARTED, TaskState.FULL):
         Task.objects.filter(pk__in=[t.pk for t in changed if t.state == state]).update(state=state, rank=time.time())
     for task in sorted(changed, key=lambda task: task.pk):
-        task.project = task.post.project = project
-        decide(task)
+        if task.state == TaskState.FULL or task.decided_before:
+            task.post.project = project
+            settle_post(task.post)
 
 
 def _members(project: Project, names: dict[str, None]) -> dict[str, Member]:
@@ -145,18 +151,40 @@ def _worked_on(posts: list[int], since: datetime, **_: Any) -> set[int]:
 def _undo(project: Project, additions: QuerySet[Addition], **_: Any) -> None:
     suggested = additions.filter(kind=Kind.SUGGESTION).values("post")
     Suggestion.objects.filter(post__in=suggested, source=Suggestion.IMPORTED).delete()
+    gold = additions.filter(kind=Kind.DECISION).values("post")
+    for post in project.posts.filter(pk__in=gold):
+        _undo_gold(post)
+
     votes = Assignment.objects.filter(pk__in=additions.filter(kind=Kind.ANNOTATION).values("ref"))
-    short = {task.post_id: task for task in Task.objects.filter(assignments__in=votes)}
+    tasks = list(Task.objects.filter(assignments__in=votes).distinct().select_related("post__project"))
     votes.delete()
-    for post in project.posts.filter(
-        pk__in=[*short, *additions.filter(kind=Kind.DECISION).values_list("post", flat=True)]
-    ):
-        post.decided_at, post.decided_by = None, ""
-        set_mentions(post, [], Post.DecidedBy.IMPORT)
-        close(post.tasks.exclude(pk=short[post.pk].pk) if post.pk in short else post.tasks.all())
-        if task := short.get(post.pk):
-            task.state = TaskState.STARTED if task.assignments.exists() else TaskState.NEW
-            task.rank, task.closed_at = label_rank(project, post), None
-            task.save(update_fields=["state", "rank", "closed_at"])
-        else:
-            new_task(project, Stage.LABEL, post).save()
+    for task in tasks:
+        _undo_annotations(task)
+
+
+def _undo_gold(post: Post) -> None:
+    undecide_post(post)
+    set_mentions(post, [], Post.DecidedBy.IMPORT)
+    tasks = current_tasks(post)
+    if tasks and tasks[0].stage == Stage.LABEL:
+        transitions.wait_at(tasks[0], tasks)
+    else:
+        transitions.withdraw_all(tasks)
+        new_task(post.project, Stage.LABEL, post).save()
+
+
+def _undo_annotations(task: Task) -> None:
+    post = task.post
+    # The imported annotations were what completed the task, unless it has also lost an answer that was set aside.
+    if not any(assignment.is_set_aside for assignment in task.assignments.all()):
+        task.decided_before = False
+        task.disputes = ""
+    if task.reason != Reason.PILOT:
+        task.rank = label_rank(post.project, post)
+    task.save(update_fields=["decided_before", "disputes", "rank"])
+    settle_post(post)
+    if not post.decided_at:
+        # A mention that nobody has worked on goes with the annotations that made it.
+        worked_on = Q(tasks__assignments__answer__isnull=False) | Q(links__isnull=False) | Q(made_by=Mention.CORRECTION)
+        kept = post.mentions.current().filter(worked_on)
+        set_mentions(post, [mention.span for mention in kept], Post.DecidedBy.IMPORT)

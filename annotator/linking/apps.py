@@ -5,4 +5,4 @@ class LinkingConfig(AppConfig):
     name = "annotator.linking"
 
     def ready(self) -> None:
-        from annotator.linking import imported, services, upkeep  # noqa: F401  (they register receivers and deciders)
+        from annotator.linking import imported, upkeep  # noqa: F401  (they register receivers)

@@ -19,6 +19,7 @@ from annotator.posts.models import Addition, Mention
 from annotator.posts.reading.jsons import TOO_DEEP, too_deep
 from annotator.posts.reading.rows import Record, quoted
 from annotator.projects.models import Project
+from annotator.workflow.deciding_mentions import settle_mention
 from modelserver.places import Toponym, same_place
 
 # IDRISI-D writes LM where the only hashtag is the mention itself, so that there was none to help.
@@ -114,4 +115,6 @@ def _undo(project: Project, additions: QuerySet[Addition], **_: Any) -> None:
     links = Link.objects.current().filter(pk__in=additions.filter(kind=Addition.Kind.LINK).values("ref"))
     mentions = [link.mention for link in links.select_related("mention__post")]
     retire(links)
-    Task.objects.bulk_create(new_task(project, Stage.LINK1, mention.post, mention) for mention in mentions)
+    for mention in mentions:
+        mention.post.project = project
+        settle_mention(mention.post, mention.pk)

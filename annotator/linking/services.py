@@ -1,73 +1,48 @@
-"""Carrying out what `phases.outcome` rules, and keeping the link queues in step with the mentions."""
+"""Storing, retiring and reopening a mention's link."""
 
-from typing import Any, cast
+from typing import cast
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.dispatch import Signal, receiver
+from django.dispatch import Signal
 from django.utils import timezone
 
-from annotator.assignments.answers import Answer, decides
-from annotator.assignments.models import PHASES, Reason, Stage, Task, TaskState
-from annotator.assignments.queue import close, move_on, new_task, open_again
-from annotator.gazetteer.search import adopt
+from annotator.assignments.models import PHASES, Reason, Stage, Task
+from annotator.assignments.queue import open_again
+from annotator.gazetteer.search import adopt, lookup
 from annotator.linking.models import Link
-from annotator.linking.phases import CONTEXTS, HELPED, Corrected, Judgement, Linked, PassedOn, outcome
-from annotator.posts.mentions import lock_posts, mentions_set, set_mentions
-from annotator.posts.models import Mention, Post
+from annotator.linking.phases import CONTEXTS, HELPED, Judgement
+from annotator.posts.mentions import lock_posts
+from annotator.posts.models import Mention
 from annotator.projects.errors import Conflict
-from modelserver.places import Toponym
-from modelserver.spans import Span, load_spans
+from modelserver.places import Toponym, same_place
 
 # Sent inside the transaction, with `task` and its new `link`.
 link_made = Signal()
 
 
-@receiver(mentions_set)
-def _follow_mentions(post: Post, added: list[Mention], retired: list[Mention], **_: Any) -> None:
-    if retired:
-        tasks = Task.objects.filter(mention__in=retired)
-        close(tasks)
-        tasks.filter(state=TaskState.DONE).update(state=TaskState.SEALED)
-        retire(Link.objects.filter(mention__in=retired))
-    Task.objects.bulk_create(new_task(post.project, Stage.LINK1, post, mention) for mention in added)
+def set_link(task: Task, links: list[Link], toponym: Toponym | None, judgements: list[Judgement]) -> None:
+    """Link the task's mention. `links` are those that it has had, oldest first.
 
+    Where the same judgements decide it again, the last link stands, with its date and any check question on it.
+    """
+    if toponym and toponym["id"].startswith("pin:"):
+        # A judgement still names a pin that an admin has since replaced by an OpenStreetMap object.
+        toponym = lookup(task.project, toponym["id"]) or toponym
+    link = _new_link(task, toponym, judgements)
+    last = links[-1] if links else None
+    if last and _say_the_same(last, link):
+        if last.retired_at:
+            last.retired_at = None
+            last.save(update_fields=["retired_at"])
+        return
 
-@decides(*PHASES)
-def _by_phase(task: Task, answers: list[Answer]) -> None:
-    mention, judgements = cast(Mention, task.mention), cast(list[Judgement], answers)
-    retire(mention.links.all())
-    match outcome(PHASES[task.stage], judgements, task.post.revision):
-        case Linked(toponym):
-            _link(task, toponym, judgements)
-        case Corrected(spans):
-            _correct(task, mention, load_spans(spans))
-        case PassedOn(reason):
-            move_on(task, reason)
-
-
-def _link(task: Task, toponym: Toponym | None, judgements: list[Judgement]) -> None:
-    said = {name: [j["features"][name] for j in judgements if name in j["features"]] for name in CONTEXTS}
-    link = Link.objects.create(
-        mention=cast(Mention, task.mention),
-        toponym=toponym,
-        toponym_id=toponym["id"] if toponym else "",
-        phase=PHASES[task.stage],
-        confidence=min(judgement["confidence"] or 1 for judgement in judgements),
-        keyword=next((judgement["keyword"] for judgement in judgements if judgement["keyword"]), ""),
-        # A context helped if it helped either annotator.
-        features={name: min(values, key=HELPED.index) for name, values in said.items() if values},
-    )
+    if last and last.retired_at is None:
+        retire(Link.objects.filter(pk=last.pk))
+    link.save()
     if toponym:
         adopt(task.project, [toponym])
     link_made.send(Link, task=task, link=link)
-
-
-def _correct(task: Task, mention: Mention, spans: list[Span]) -> None:
-    others = [other.span for other in task.post.mentions.current().exclude(pk=mention.pk)]
-    set_mentions(task.post, [*others, *spans], "correction")
-    if mention.span in spans:  # It only added a mention, and this one still needs its link.
-        open_again(task.project, Stage.LINK1, task.post, mention, reason="", new_round=True)
 
 
 def retire(links: QuerySet[Link]) -> int:
@@ -77,8 +52,36 @@ def retire(links: QuerySet[Link]) -> int:
 @transaction.atomic
 def reopen_link(mention: Mention, from_start: bool = False) -> Task:
     """Send a decided mention to phase 2, or with `from_start` to a new round of phase 1."""
-    post = lock_posts([mention.post_id]).get()
-    if not retire(mention.links.all()):
+    post = lock_posts([mention.post_id]).first()
+    if post is None or not retire(mention.links.all()):
         raise Conflict("This mention is not decided, so there is nothing to reopen.")
     stage = Stage.LINK1 if from_start else Stage.LINK2
     return open_again(post.project, stage, post, mention, Reason.REOPENED, new_round=from_start)
+
+
+def _new_link(task: Task, toponym: Toponym | None, judgements: list[Judgement]) -> Link:
+    features = {}
+    for context in CONTEXTS:
+        said = [judgement["features"][context] for judgement in judgements if context in judgement["features"]]
+        if said:
+            # A context helped if it helped either annotator.
+            features[context] = min(said, key=HELPED.index)
+    keywords = [judgement["keyword"] for judgement in judgements if judgement["keyword"]]
+    return Link(
+        mention=cast(Mention, task.mention),
+        toponym=toponym,
+        toponym_id=toponym["id"] if toponym else "",
+        phase=PHASES[task.stage],
+        confidence=min(judgement["confidence"] or 1 for judgement in judgements),
+        keyword=keywords[0] if keywords else "",
+        features=features,
+    )
+
+
+def _say_the_same(old: Link, new: Link) -> bool:
+    if old.toponym and new.toponym:
+        is_same_place = same_place(old.toponym, new.toponym)
+    else:
+        is_same_place = old.toponym == new.toponym
+    details = ("phase", "confidence", "keyword", "features")
+    return is_same_place and all(getattr(old, name) == getattr(new, name) for name in details)

@@ -11,7 +11,7 @@ from annotator.prepared import prepared
 from modelserver.names import name_key, stem
 from modelserver.spans import Span
 
-# Sent inside the transaction, with `post` and the lists `added` and `retired`, also when both are empty.
+# Sent inside the transaction, with `post` and the lists `added`, `retired` and `restored`.
 mentions_set = Signal()
 
 
@@ -31,24 +31,47 @@ def new_mention(post: Post, span: Span, by: str) -> Mention:
 
 
 def set_mentions(post: Post, spans: Iterable[Span], by: str) -> None:
-    """Mentions that stay as they are keep their links."""
+    """Mentions that stay as they are keep their links. One that an earlier decision dropped comes back with its own."""
     wanted = set(spans)
-    current = {mention.span: mention for mention in mentions_of(post=post.pk)}
+    current = {}
+    dropped = {}
+    for mention in post.mentions.order_by("pk"):
+        if mention.retired_at is None:
+            current[mention.span] = mention
+        elif Mention.CORRECTION not in (mention.retired_by, by):
+            dropped[mention.span] = mention
+
+    now = timezone.now()
     retired = [mention for span, mention in current.items() if span not in wanted]
-    if retired:
-        Mention.objects.filter(pk__in=[m.pk for m in retired]).update(retired_at=timezone.now(), retired_by=by)
-    added = Mention.objects.bulk_create(new_mention(post, span, by) for span in sorted(wanted - current.keys()))
-    post.revision += bool(added or retired)
+    for mention in retired:
+        mention.retired_at = now
+        mention.retired_by = by
+        mention.save(update_fields=["retired_at", "retired_by"])
+
+    missing = sorted(wanted - current.keys())
+    restored = [dropped[span] for span in missing if span in dropped]
+    Mention.objects.filter(pk__in=[mention.pk for mention in restored]).update(retired_at=None, retired_by="")
+    added = Mention.objects.bulk_create(new_mention(post, span, by) for span in missing if span not in dropped)
+
+    if missing or retired:
+        post.revision += 1
     post.save(update_fields=["revision", "decided_at", "decided_by"])
-    mentions_set.send(Post, post=post, added=added, retired=retired)
+    mentions_set.send(Post, post=post, added=added, retired=retired, restored=restored)
 
 
 def decide_post(post: Post, spans: Iterable[Span], by: str) -> None:
-    post.decided_at, post.decided_by = timezone.now(), by
-    set_mentions(post, spans, by)
+    wanted = sorted(spans)
+    was_decided_so = post.decided_at and post.decided_by == by
+    if was_decided_so and wanted == [mention.span for mention in mentions_of(post=post.pk)]:
+        return
+    post.decided_at = timezone.now()
+    post.decided_by = by
+    set_mentions(post, wanted, by)
 
 
 def undecide_post(post: Post) -> None:
     """Its mentions stay, out of the link queues, releases and training, until it is decided again."""
-    post.decided_at, post.decided_by = None, ""
-    post.save(update_fields=["decided_at", "decided_by"])
+    if post.decided_at:
+        post.decided_at = None
+        post.decided_by = ""
+        post.save(update_fields=["decided_at", "decided_by"])

@@ -116,6 +116,8 @@ class MentionQuerySet(models.QuerySet["Mention"]):
 class Mention(models.Model):
     """An accepted span. One that is changed or dropped is retired, never deleted."""
 
+    CORRECTION = "correction"
+
     post = models.ForeignKey(Post, models.CASCADE, related_name="mentions")
     event = models.ForeignKey(Event, models.RESTRICT, related_name="mentions", db_index=False)
     start = models.PositiveIntegerField()
@@ -123,7 +125,7 @@ class Mention(models.Model):
     type = models.CharField(max_length=20)
     key = models.CharField(max_length=200)  # its masked text, through `name_key`
     stem = models.CharField(max_length=200)  # the key through `stem`, which its variants share
-    # A value of Post.DecidedBy, or "correction".
+    # A value of Post.DecidedBy, or CORRECTION.
     made_by = models.CharField(max_length=10)
     created_at = models.DateTimeField(auto_now_add=True)
     retired_by = models.CharField(max_length=10, blank=True)

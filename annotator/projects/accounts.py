@@ -14,7 +14,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from annotator.projects.models import SignInAttempt, User
+from annotator.projects.account_models import SignInAttempt
+from annotator.projects.models import User
 from annotator.projects.tokens import new_token, use_sign_in_link
 
 ATTEMPTS, WINDOW = 10, timedelta(minutes=15)

@@ -4,9 +4,10 @@ import regex
 from django import forms
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.utils.translation import get_language_info
 
 from annotator.projects.countries import country_codes
-from annotator.projects.models import Event, Member, MentionType, Project, Role, User
+from annotator.projects.models import Event, MentionType, Project
 from annotator.projects.typesets import check_distinct, make_types, type_set
 from modelserver.places import LEVELS
 
@@ -48,7 +49,34 @@ class SettingsForm(forms.ModelForm):
         fields = ["name", "annotators", "disputes", "control_share", "small_team", "order", "lease_minutes"]
 
 
-class NewProjectForm(forms.ModelForm):
+class TranslationFields(forms.Form):
+    """Adds a box for the guidelines in each other language that the pages have."""
+
+    def __init__(self, *args: Any, translations: dict[str, str], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.before = translations
+        for language in _other_languages():
+            self.fields[f"text_{language}"] = forms.CharField(
+                label=f"Guidelines in {get_language_info(language)['name']}",
+                initial=translations.get(language, ""),
+                required=False,
+                widget=forms.Textarea({"rows": 8, "dir": "auto", "lang": language}),
+                help_text="For those who read the pages in this language. Leave it empty to give them the text above.",
+            )
+
+    def translations(self) -> dict[str, str]:
+        translations = dict(self.before)
+        for language in _other_languages():
+            if f"text_{language}" in self.data:
+                translations[language] = self.cleaned_data[f"text_{language}"]
+        return translations
+
+
+def _other_languages() -> list[str]:
+    return [language for language, _name in settings.LANGUAGES if language != settings.LANGUAGE_CODE]
+
+
+class NewProjectForm(TranslationFields, forms.ModelForm):
     TYPE_SETS = [
         ("crisis", "Crisis: 6 broad types, from country to landmark"),
         ("idrisi", "IDRISI: 13 fine types, from continent to street"),
@@ -70,6 +98,10 @@ class NewProjectForm(forms.ModelForm):
     class Meta:
         model = Project
         fields = ["name", "slug", "annotators", "disputes", "control_share", "small_team"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.order_fields([*self.field_order, *(f"text_{language}" for language in _other_languages())])
 
     def clean_own_types(self) -> list[MentionType]:
         chosen = self.cleaned_data.get("type_set", "crisis")
@@ -108,23 +140,6 @@ class EventForm(forms.ModelForm):
         return name
 
 
-class MemberForm(forms.ModelForm):
-    roles = forms.MultipleChoiceField(choices=Role.choices, widget=forms.CheckboxSelectMultiple)
-    countries = CountriesField("With none, they serve every event.")
-    languages = forms.MultipleChoiceField(
-        choices=settings.LANGUAGES, required=False, widget=forms.CheckboxSelectMultiple, help_text="With none, both."
-    )
-
-    class Meta:
-        model = Member
-        fields = ["roles", "countries", "languages"]
-
-
-class InviteForm(MemberForm):
-    username = forms.CharField(max_length=150, validators=[User.username_validator])
-    field_order = ["username"]
-
-
 class TypeForm(forms.ModelForm):
     levels = forms.MultipleChoiceField(
         label="Gazetteer levels",
@@ -154,10 +169,19 @@ class TypeForm(forms.ModelForm):
                 raise ValidationError(error.messages) from None
 
 
-class GuidelinesForm(forms.Form):
+class GuidelinesForm(TranslationFields):
     text = forms.CharField(
         label="Guidelines",
         required=False,
         widget=forms.Textarea({"rows": 16, "dir": "auto"}),
         help_text="Markdown. Saving makes a new version, and everyone is shown what changed.",
     )
+    version = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    def clean(self) -> None:
+        shown = self.cleaned_data.get("version")
+        if shown is not None and shown != self.initial["version"]:
+            # Saving once more then replaces that version knowingly.
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data["version"] = self.initial["version"]  # type: ignore[index]
+            raise ValidationError("A newer version, shown above, was saved while you wrote. Save again to replace it.")

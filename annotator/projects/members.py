@@ -13,7 +13,8 @@ from rest_framework.response import Response
 
 from annotator.projects import services
 from annotator.projects.access import log, member_of, project_page
-from annotator.projects.forms import InviteForm, MemberForm
+from annotator.projects.authority import may_sign_in_as
+from annotator.projects.member_forms import InviteForm, MemberForm
 from annotator.projects.models import Member, Role
 from annotator.projects.tokens import new_sign_in_path
 
@@ -30,7 +31,7 @@ def members(request: HttpRequest, member: Member) -> HttpResponse:
         log(member, f"Invited {invited} as {', '.join(invited.roles)}")
     if invited:
         form = InviteForm(initial={"roles": [Role.ANNOTATOR]})
-        if invited.user and services.may_sign_in_as(member, invited.user):
+        if invited.user and may_sign_in_as(member, invited.user):
             link = request.build_absolute_uri(new_sign_in_path(invited.user))
             log(member, f"Made a sign-in link for {invited}")
     team = project.members.filter(removed=False).exclude(kind=Member.Kind.CROWD).select_related("user")

@@ -3,9 +3,11 @@ from functools import cached_property
 from django.contrib.auth.models import AbstractUser
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator, URLValidator
 from django.db import models
+from django.utils.translation import gettext, override
 from django.utils.translation import gettext_lazy as _
 
 from annotator.prepared import prepared
+from annotator.projects import account_models  # noqa: F401  (Django finds an app's models through this module)
 
 
 class User(AbstractUser):
@@ -50,7 +52,10 @@ class Project(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(10_080)],
     )
     guidelines_version = models.PositiveIntegerField(default=0)
-    # Stages that people may still join by an open invitation, so that no item of theirs counts as stranded.
+    # From the code of each type that was merged away to the code that it has now.
+    merged_types = models.JSONField(default=dict, blank=True)
+    # The open crowd studies, as {"name", "stage", "languages", "countries", "workers"}. Their items are not stranded.
+    # `workers` is null while people can still join, and then the ids of the members who have not finished.
     recruiting = models.JSONField(default=list, blank=True)
     is_demo = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -61,6 +66,10 @@ class Project(models.Model):
     @cached_property
     def types_by_code(self) -> dict[str, "MentionType"]:
         return {kind.code: kind for kind in _types(project=self.pk)}
+
+    def current_type(self, code: str) -> str:
+        """The code that a merged type has now. Any other code stays as it is."""
+        return str(self.merged_types.get(code, code))
 
 
 class MentionType(models.Model):
@@ -99,10 +108,27 @@ class Guidelines(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="guidelines")
     version = models.PositiveIntegerField()
     text = models.TextField(blank=True)
+    # From a language to the text for those who read the pages in it. Everyone else gets `text`.
+    translations = models.JSONField(default=dict)
+    # The languages whose translation has not been changed since `text` last was.
+    outdated = models.JSONField(default=list)
+    # What was done to the types, where that is why this version was made.
+    change = models.CharField(max_length=300, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "version"], name="one_text_a_version")]
+
+    def text_in(self, language: str) -> str:
+        """A reader whose translation is out of date also gets the text that is in force."""
+        translation = self.translations.get(language)
+        if not translation:
+            return self.text
+        if language not in self.outdated or not self.text:
+            return str(translation)
+        with override(language):
+            notice = gettext("The guidelines have changed since they were translated. This is their current text:")
+        return f"{translation}\n\n---\n\n**{notice}**\n\n{self.text}"
 
 
 class Event(models.Model):
@@ -156,24 +182,6 @@ class Member(models.Model):
 
     def serves(self, event: Event) -> bool:
         return not self.countries or not event.countries or bool(set(self.countries) & set(event.countries))
-
-
-class SignInLink(models.Model):
-    user = models.ForeignKey(User, models.CASCADE, related_name="sign_in_links")
-    digest = models.CharField(max_length=64, unique=True)
-    expires_at = models.DateTimeField()
-
-
-class ApiToken(models.Model):
-    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
-    digest = models.CharField(max_length=64, unique=True)
-    hint = models.CharField(max_length=8)
-    created_at = models.DateTimeField(auto_now_add=True)
-
-
-class SignInAttempt(models.Model):
-    username = models.CharField(max_length=150, db_index=True)
-    at = models.DateTimeField(auto_now_add=True, db_index=True)
 
 
 class LogEntry(models.Model):

@@ -1,11 +1,11 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F
 from django.dispatch import Signal
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext, gettext_noop, override
 
 from annotator.projects.countries import country_codes
 from annotator.projects.models import Event, Guidelines, Member, MentionType, Project, Role, User
@@ -28,7 +28,11 @@ STARTING_GUIDELINES = gettext_noop(
 
 @transaction.atomic
 def create_project(
-    slug: str, types: list[MentionType], guidelines: str = STARTING_GUIDELINES, **fields: Any
+    slug: str,
+    types: list[MentionType],
+    guidelines: str = STARTING_GUIDELINES,
+    translations: dict[str, str] | None = None,
+    **fields: Any,
 ) -> Project:
     project = Project(slug=slug, **{"name": slug, **fields})
     project.full_clean()
@@ -38,18 +42,70 @@ def create_project(
     for kind in types:
         kind.project = project
     MentionType.objects.bulk_create(types)
-    set_guidelines(project, guidelines)
+    if translations is None:
+        translations = starting_translations() if guidelines == STARTING_GUIDELINES else {}
+    starting = Guidelines(text=STARTING_GUIDELINES, translations=starting_translations())
+    _add_version(project, _revised(starting, guidelines, translations))
     return project
 
 
+def starting_translations() -> dict[str, str]:
+    translations = {}
+    for language, _name in settings.LANGUAGES:
+        with override(language):
+            if gettext(STARTING_GUIDELINES) != STARTING_GUIDELINES:
+                translations[language] = gettext(STARTING_GUIDELINES)
+    return translations
+
+
 @transaction.atomic
-def set_guidelines(project: Project, text: str) -> None:
-    text = "\n".join(text.strip().splitlines())
-    if project.guidelines.filter(version=project.guidelines_version, text=text).exists():
-        return
-    Project.objects.filter(pk=project.pk).update(guidelines_version=F("guidelines_version") + 1)
-    project.refresh_from_db(fields=["guidelines_version"])
-    Guidelines.objects.create(project=project, version=project.guidelines_version, text=text)
+def set_guidelines(project: Project, text: str, translations: dict[str, str] | None = None) -> None:
+    """Make a new version, unless nothing has changed. Without `translations`, they stay as they are."""
+    current = _locked_guidelines(project)
+    revised = _revised(current, text, current.translations if translations is None else translations)
+    if (revised.text, revised.translations) != (current.text, current.translations):
+        _add_version(project, revised)
+
+
+@transaction.atomic
+def note_type_change(project: Project, change: str) -> None:
+    """The types are part of the guidelines, so a change to them makes a new version, of which everyone is told."""
+    current = _locked_guidelines(project)
+    same_texts = Guidelines(text=current.text, translations=current.translations, outdated=current.outdated)
+    same_texts.change = change
+    _add_version(project, same_texts)
+
+
+def _locked_guidelines(project: Project) -> Guidelines:
+    locked = Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.guidelines_version = locked.guidelines_version
+    return project.guidelines.get(version=project.guidelines_version)
+
+
+def _revised(current: Guidelines, text: str, translations: dict[str, str]) -> Guidelines:
+    revised = Guidelines(text=_tidied(text))
+    for language, translation in translations.items():
+        translation = _tidied(translation)
+        if not translation:
+            continue
+        revised.translations[language] = translation
+        is_behind = revised.text != current.text or language in current.outdated
+        if is_behind and translation == current.translations.get(language):
+            revised.outdated.append(language)
+    return revised
+
+
+def _tidied(text: str) -> str:
+    """Browsers send line ends as CRLF."""
+    return "\n".join(text.strip().splitlines())
+
+
+def _add_version(project: Project, guidelines: Guidelines) -> None:
+    project.guidelines_version += 1
+    project.save(update_fields=["guidelines_version"])
+    guidelines.project = project
+    guidelines.version = project.guidelines_version
+    guidelines.save()
 
 
 def event_named(project: Project, name: str, countries: Iterable[str] = ()) -> Event:
@@ -86,13 +142,3 @@ def add_member(
     member.languages = sorted({*member.languages, *languages})
     member.save()
     return member
-
-
-def may_sign_in_as(admin: Member, user: User) -> bool:
-    """A sign-in link opens the whole account, so an admin gets one only for an account that reaches no further."""
-    own = [m.project_id for m in Member.objects.filter(user=admin.user, removed=False) if m.has_role(Role.ADMIN)]
-    return not user.is_superuser and not user.memberships.exclude(project__in=own).exists()
-
-
-def may_create_projects(user: User) -> bool:
-    return user.is_superuser or any(m.has_role(Role.ADMIN) for m in user.memberships.filter(removed=False))

@@ -5,10 +5,11 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
-from django.utils.translation import gettext
+from django.utils.translation import get_language, gettext
 from markdown_it import MarkdownIt
 
 from annotator.projects.countries import country_names
+from annotator.projects.models import Guidelines
 
 register = template.Library()
 # Raw HTML stays text, and no picture is fetched from elsewhere.
@@ -21,8 +22,18 @@ def markdown(text: str) -> SafeString:
 
 
 @register.filter
+def inline_markdown(text: str) -> SafeString:
+    return mark_safe(_markdown.renderInline(text))
+
+
+@register.filter
+def in_page_language(guidelines: Guidelines) -> str:
+    return guidelines.text_in(get_language())
+
+
+@register.filter
 def translated(text: str) -> str:
-    """For the built-in types and guidelines. An admin's own words have no translation, and stay as they are."""
+    """For the built-in types. An admin's own words have no translation, and stay as they are."""
     return gettext(text) if text else text
 
 

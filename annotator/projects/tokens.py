@@ -7,7 +7,8 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from annotator.projects.models import ApiToken, SignInLink, User
+from annotator.projects.account_models import ApiToken, SignInLink
+from annotator.projects.models import User
 
 LINK_LIFE = timedelta(days=7)
 # `serve` leaves its address here, so that links printed by other commands lead to it.

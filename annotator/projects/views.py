@@ -1,7 +1,7 @@
 """An admin's pages for setting a project up."""
 
 from difflib import ndiff
-from typing import cast
+from typing import Any, cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -10,24 +10,33 @@ from django.db import transaction
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import get_language
 
 from annotator.projects import forms, services
 from annotator.projects.access import log, project_page
-from annotator.projects.models import Event, Member, MentionType, Project, Role, User
+from annotator.projects.authority import may_create_projects
+from annotator.projects.models import Event, Guidelines, Member, MentionType, Project, Role, User
 from annotator.projects.typesets import COLOURS
 
 
 @login_required
 def new_project(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
-    if not services.may_create_projects(user):
+    if not may_create_projects(user):
         raise PermissionDenied("Only the operator, or the admin of another project, can create one.")
-    form = forms.NewProjectForm(request.POST or None, initial={"guidelines": services.STARTING_GUIDELINES})
+    form = forms.NewProjectForm(
+        request.POST or None,
+        initial={"guidelines": services.STARTING_GUIDELINES},
+        translations=services.starting_translations(),
+    )
     if form.is_valid():
-        fields = {name: value for name, value in form.cleaned_data.items() if name != "type_set"}
-        roles = Role.values if fields.pop("take_part") else [Role.ADMIN]
+        given = form.cleaned_data
+        fields = {name: given[name] for name in form.Meta.fields}
+        roles = Role.values if given["take_part"] else [Role.ADMIN]
         with transaction.atomic():
-            project = services.create_project(types=fields.pop("own_types"), **fields)
+            project = services.create_project(
+                types=given["own_types"], guidelines=given["guidelines"], translations=form.translations(), **fields
+            )
             log(services.add_member(project, user.username, roles), "Created the project")
         return redirect("project", project.slug)
     return render(request, "projects/new.html", {"form": form})
@@ -51,8 +60,26 @@ def events(request: HttpRequest, member: Member, pk: int | None = None) -> HttpR
 def types(request: HttpRequest, member: Member, pk: int | None = None) -> HttpResponse:
     project = member.project
     new = MentionType(project=project, colour=COLOURS[len(project.types_by_code) % len(COLOURS)])
-    form = forms.TypeForm(request.POST or None, instance=get_object_or_404(project.types, pk=pk) if pk else new)
-    return _saved(request, member, form, "types") or render(request, "projects/types.html", {"form": form})
+    mention_type = get_object_or_404(project.types, pk=pk) if pk else new
+    form = forms.TypeForm(request.POST or None, instance=mention_type)
+    with transaction.atomic():
+        response = _saved(request, member, form, "types")
+        if response:
+            _note_saved_type(project, form, is_new=pk is None)
+    return response or render(request, "projects/types.html", {"form": form})
+
+
+def _note_saved_type(project: Project, form: forms.TypeForm, is_new: bool) -> None:
+    name = form.instance.name
+    if is_new:
+        # The code may be that of a type that was merged away.
+        project.merged_types.pop(form.instance.code, None)
+        project.save(update_fields=["merged_types"])
+        services.note_type_change(project, f"The type “{name}” was added.")
+    elif "name" in form.changed_data:
+        services.note_type_change(project, f"The type “{form.initial['name']}” is now called “{name}”.")
+    elif "definition" in form.changed_data:
+        services.note_type_change(project, f"The type “{name}” has a new definition.")
 
 
 def _saved(request: HttpRequest, member: Member, form: ModelForm, page: str) -> HttpResponse | None:
@@ -68,24 +95,38 @@ def _saved(request: HttpRequest, member: Member, form: ModelForm, page: str) -> 
 @project_page()
 def guidelines(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
-    if request.method == "POST":
-        if not member.has_role(Role.ADMIN):
-            raise PermissionDenied("This needs the role admin.")
-        form = forms.GuidelinesForm(request.POST)
-        if form.is_valid():
-            services.set_guidelines(project, form.cleaned_data["text"])
-            log(member, f"Saved version {project.guidelines_version} of the guidelines")
-            return redirect("guidelines", project.slug)
-    versions = {version.version: version for version in project.guidelines.order_by("-version")}
-    current, seen = versions[project.guidelines_version], versions.get(member.guidelines_seen)
-    lines = ndiff(seen.text.splitlines(), current.text.splitlines()) if seen else []
-    if request.method != "POST":
-        form = forms.GuidelinesForm(initial={"text": current.text})
+    versions = list(project.guidelines.order_by("-version"))
+    current = versions[0]
+    form = forms.GuidelinesForm(
+        request.POST or None,
+        initial={"text": current.text, "version": current.version},
+        translations=current.translations,
+    )
+    if request.method == "POST" and not member.has_role(Role.ADMIN):
+        raise PermissionDenied("This needs the role admin.")
+    if form.is_valid():
+        services.set_guidelines(project, form.cleaned_data["text"], form.translations())
+        log(member, f"Saved version {project.guidelines_version} of the guidelines")
+        return redirect("guidelines", project.slug)
+
     Member.objects.filter(pk=member.pk).update(guidelines_seen=current.version)
-    context = {
-        "form": form,
-        "current": current,
-        "older": [version for version in versions.values() if version != current],
-        "changes": [(line[0] == "+", line[2:]) for line in lines if line[0] in "+-" and line[2:].strip()],
-    }
+    context = {"form": form, "current": current, "older": versions[1:]}
+    context |= _changes_since(member.guidelines_seen, versions)
     return render(request, "projects/guidelines.html", context)
+
+
+def _changes_since(seen: int, versions: list[Guidelines]) -> dict[str, Any]:
+    """What someone who last read version `seen` has to catch up on. `versions` are newest first."""
+    known = [version for version in versions if version.version == seen]
+    if not known:
+        return {}
+    language = get_language()
+    before = known[0].text_in(language).splitlines()
+    after = versions[0].text_in(language).splitlines()
+    lines = []
+    for line in ndiff(before, after):
+        sign, text = line[0], line[2:].strip()
+        if sign in "+-" and text.strip("-"):
+            lines.append({"added": sign == "+", "text": text.removeprefix("- ")})
+    type_changes = [version.change for version in reversed(versions) if version.version > seen and version.change]
+    return {"changed_lines": lines, "type_changes": type_changes}

@@ -10,8 +10,8 @@ from annotator.assignments.leases import waiting
 from annotator.assignments.models import PHASES, ROLE_FOR, Stage
 from annotator.jobs.models import Worker
 from annotator.projects.access import project_page
+from annotator.projects.authority import may_create_projects
 from annotator.projects.models import Member, Role, User
-from annotator.projects.services import may_create_projects
 
 COUNT_UP_TO = 1000
 WORK = {

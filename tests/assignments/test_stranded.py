@@ -59,7 +59,7 @@ def test_what_a_stand_in_leaves_returns_to_the_next_one(team):
 
 def test_nothing_is_stranded_while_people_are_being_recruited(team):
     team.post("Rain in Kochi")
-    team.project.recruiting = ["label"]
+    team.project.recruiting = [{"name": "Study", "stage": "label", "languages": [], "countries": [], "workers": None}]
     team.project.save()
     assert team.person("meta").next("review") is None
 

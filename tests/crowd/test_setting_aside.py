@@ -83,7 +83,8 @@ def test_a_waiting_review_is_withdrawn_and_a_finished_one_stands(team, reviewed)
     if reviewed:
         aside(meta)
         assert decided() == []
-        assert len(team.person("meta").next("review")["annotations"]) == 2
+        team.person().label(KOCHI | {"type": "lan"})
+        assert len(team.person("meta").next("review")["annotations"]) == 3
 
 
 def test_a_link_is_retired_until_someone_else_has_judged(team):

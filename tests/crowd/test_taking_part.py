@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from rest_framework.test import APIClient
 
-from annotator.assignments.models import Assignment, Stage
+from annotator.assignments.models import Assignment
 from annotator.crowd.checks import make_check
 from annotator.crowd.models import Participant
 from annotator.crowd.studies import save_study
@@ -121,7 +121,7 @@ def test_a_full_study_turns_newcomers_away_and_lets_its_people_finish(team):
     first = Worker(study).start()
     assert "cc=NOWORK" in late.page(consent="on")
     team.project.refresh_from_db()
-    assert team.project.recruiting == [Stage.LABEL]
+    assert [study["workers"] for study in team.project.recruiting] == [[first.member.pk]]
     work(first)
     assert "DONE1234" in first.page()
     team.project.refresh_from_db()

@@ -91,7 +91,7 @@ def test_closing_a_round_decides_what_has_enough_answers_and_hands_the_rest_back
     close(admin)
 
     decided, unfinished = (Assignment.objects.get(pk=item["id"]).task for item in (first, second))
-    assert (decided.state, decided.post.mentions.count()) == ("sealed", 1)
+    assert (decided.state, decided.post.mentions.count()) == ("done", 1)
     assert idle.put("labeling", first, spans=[]).status_code == 409
     assert [p.put("labeling", item, spans=[CITY]).status_code for p, item in zip(busy, late, strict=True)] == [
         200,

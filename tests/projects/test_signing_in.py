@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.test import Client
 from django.utils import timezone
 
-from annotator.projects.models import ApiToken, SignInLink
+from annotator.projects.account_models import ApiToken, SignInLink
 from annotator.projects.tokens import new_sign_in_path, new_token
 
 BROWSER = {"Sec-Fetch-Mode": "navigate"}

@@ -1,0 +1,1 @@
+"""Tasks, answers and decisions. Only this app changes them."""
