@@ -17,19 +17,23 @@ from annotator.assignments.models import BLIND_STAGES, PHASES, Assignment, Stage
 from annotator.crowd import scoring
 from annotator.crowd.checks import live_checks
 from annotator.crowd.models import AT_WORK, Check, Mark, Participant, Rule, Step
+from annotator.crowd.qualification import may_start_right, starts_right
 from annotator.crowd.standing import pause
 from annotator.crowd.studies import skipped_too_much
-from annotator.crowd.suggesting import shown_with
+from annotator.crowd.suggesting import shown_with, shown_wrongly
 from annotator.prepared import first, prepared
 from annotator.projects.models import LogEntry, Member
 
 
 @receiver(leasing)
 def _instead(member: Member, task: Task, **_kwargs: Any) -> Assignment | None:
-    if member.kind == Member.Kind.CROWD and _is_qualifying(member, task.stage):
-        if lease := _lease_check(member, task, qualifying=True):
+    if member.kind == Member.Kind.CROWD:
+        participant = _due_another_item(member, task.stage)
+        if participant.step == Step.QUALIFICATION:
+            lease = _lease_check(member, task, participant)
+            if lease is None:
+                raise NoWork(_("There is nothing more in this step."))
             return lease
-        raise NoWork(_("There is nothing more in this step."))
     # Meta-annotators and admins can look the answers up.
     if task.stage not in BLIND_STAGES or member.oversees:
         return None
@@ -44,20 +48,20 @@ def _rule(*, project: int) -> QuerySet[Rule]:
     return Rule.objects.filter(project=project)
 
 
-def _is_qualifying(member: Member, stage: str) -> bool:
+def _due_another_item(member: Member, stage: str) -> Participant:
     """Raises NoWork unless the worker is due another item of this stage."""
     at_work = member.participations.filter(step__in=AT_WORK, study__stage=stage, study__paused=False)
-    if participant := at_work.select_related("study").first():
-        counts, study = participant.counts(), participant.study
-        had = counts.done + counts.held
-        if participant.step == Step.QUALIFICATION and had + counts.skipped < study.questions:
-            return True
-        if participant.step == Step.BATCH and had < study.items and not skipped_too_much(counts, study):
-            return False
+    participant = at_work.select_related("study").first()
+    if participant:
+        counts = participant.counts()
+        study = participant.study
+        wanted = study.questions if participant.step == Step.QUALIFICATION else study.items
+        if counts.done + counts.held < wanted and not skipped_too_much(participant, counts):
+            return participant
     raise NoWork(_("There is nothing more in this step."))
 
 
-def _lease_check(member: Member, real: Task, qualifying: bool = False) -> Assignment | None:
+def _lease_check(member: Member, real: Task, qualifying: Participant | None = None) -> Assignment | None:
     """One that is like the real item that they would have had, on a post that they have not met."""
     met = Assignment.objects.filter(member=member, task__in=Task.objects.filter(post=OuterRef(OuterRef("post"))))
     if real.stage != Stage.LABEL:  # Labelling a post tells nothing of its links.
@@ -73,7 +77,9 @@ def _lease_check(member: Member, real: Task, qualifying: bool = False) -> Assign
     now = timezone.now()
     lease = Assignment(task=task, member=member, leased_at=now)
     lease.expires_at = now + timedelta(minutes=member.project.lease_minutes)
-    lease.shown = shown_with(lease, task.question)
+    lease.shown = shown_with(task.question)
+    if qualifying and starts_right(lease) and not may_start_right(qualifying):
+        lease.shown = shown_wrongly(task.question)
     lease.save()
     return lease
 
@@ -86,6 +92,9 @@ def _mark(assignment: Assignment, **_kwargs: Any) -> None:
     # A check's mention is known to be right, so correcting it is no way round the question.
     score = scoring.score(assignment.answer or {}, check.answer()) or 0.0
     counts = not Participant.objects.filter(member=member, step=Step.QUALIFICATION).exists()
+    # A suggestion with one mistake earns most of a point, which would carry someone who only presses Enter.
+    if not counts and scoring.accepted_wrong(assignment.answer or {}, assignment.shown, check.answer()):
+        score = 0.0
     new = {"question": check, "member": member, "score": score, "counts": counts}
     Mark.objects.update_or_create(assignment=assignment, defaults={"score": score}, create_defaults=new)
     rule, scores = Rule.objects.get(project=member.project_id), _scores(member)

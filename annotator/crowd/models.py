@@ -138,6 +138,16 @@ class Study(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("study", args=[self.key])
 
+    def code_for(self, step: str) -> str:
+        codes: dict[str, str] = {
+            Step.COMPLETED: self.completion_code,
+            Step.RAN_OUT: self.completion_code,
+            Step.SCREENED_OUT: self.screened_out_code,
+            Step.NO_WORK: self.no_work_code,
+            Step.STOPPED: self.stopped_code,
+        }
+        return codes[step]
+
     def clean(self) -> None:
         if not 0 <= self.pass_mark <= 1:  # NaN passes the field's validators
             raise ValidationError({"pass_mark": "Give a number from 0 to 1."})
@@ -183,6 +193,10 @@ class Participant(models.Model):
     joined_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True)  # the batch
     ended_at = models.DateTimeField(null=True)
+    # Every code that they were shown, the latest last. Pay depends on these, and the study's own can be edited.
+    codes = models.JSONField(default=list)
+    # Skips that no longer count against them, since an admin let them go on.
+    skips_forgiven = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [
@@ -192,14 +206,12 @@ class Participant(models.Model):
 
     @property
     def code(self) -> str:
-        codes: dict[str, str] = {
-            Step.COMPLETED: self.study.completion_code,
-            Step.RAN_OUT: self.study.completion_code,
-            Step.SCREENED_OUT: self.study.screened_out_code,
-            Step.NO_WORK: self.study.no_work_code,
-            Step.STOPPED: self.study.stopped_code,
-        }
-        return codes.get(self.step, "")
+        return str(self.codes[-1]) if self.codes else ""
+
+    def note_code(self, code: str) -> None:
+        if code != self.code:
+            self.codes.append(code)
+            self.save(update_fields=["codes"])
 
     def counts(self) -> Counts:
         """Of the batch or, before it, of the qualification."""

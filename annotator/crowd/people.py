@@ -8,9 +8,9 @@ from typing import Any
 
 from django.db.models import Avg, Count, Q
 
-from annotator.assignments.models import BLIND_STAGES, Assignment, Stage
+from annotator.assignments.models import BLIND_STAGES, Assignment, Stage, TaskState
 from annotator.assignments.visibility import visible_answers
-from annotator.crowd.models import ON_SCREEN, Check, Mark
+from annotator.crowd.models import ON_SCREEN, Check, Mark, Step
 from annotator.crowd.scoring import accepted_wrong, score
 from annotator.linking.models import Link
 from annotator.posts.models import Mention
@@ -31,11 +31,18 @@ class Record:
     member: Member
     answers: int = 0
     skipped: int = 0
+    left_out: int = 0  # answers that do not count, as they were set aside
     checks: int = 0
     score: float | None = None
     times: list[float] = field(default_factory=list)
     likenesses: list[float] = field(default_factory=list)
     wrong_suggestions: list[bool] = field(default_factory=list)  # whether each was accepted
+
+    @property
+    def is_stopped(self) -> bool:
+        """A worker who skipped too much is stopped without being paused."""
+        participations = sorted(self.member.participations.all(), key=lambda participant: participant.pk)
+        return bool(self.member.paused or (participations and participations[-1].step == Step.STOPPED))
 
     @property
     def seconds(self) -> float | None:
@@ -56,6 +63,9 @@ def records(viewer: Member, members: Sequence[Member]) -> list[Record]:
     for field_name, state in (("answers", State.SUBMITTED), ("skipped", State.SKIPPED)):
         for pk, count in theirs.filter(state=state).annotate(Count("pk")):
             setattr(found[pk], field_name, count)
+    set_aside = theirs.filter(state=State.SUBMITTED, slot=None).exclude(task__state=TaskState.CHECK)
+    for pk, count in set_aside.annotate(Count("pk")):
+        found[pk].left_out = count
     marks = Mark.objects.filter(member__in=found, question__in=Check.objects.live())
     for pk, count, mean in marks.values_list("member").annotate(Count("pk"), Avg("score")):
         found[pk].checks, found[pk].score = count, mean

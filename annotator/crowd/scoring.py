@@ -44,6 +44,14 @@ def accepted_wrong(given: Mapping[str, Any], shown: Mapping[str, Any], right: Ma
     return bool(given["toponym"]) and given["toponym"]["id"] == first and not score(given, right)
 
 
+def is_right_as_shown(shown: Mapping[str, Any], right: Mapping[str, Any]) -> bool:
+    """Whether submitting a question untouched gives its right answer."""
+    if "spans" in right:
+        return load_spans(shown.get("suggestions", [])) == load_spans(right["spans"])
+    place = right["toponym"]
+    return bool(shown.get("preselect")) and shown["candidates"][0] in (place["id"], *place.get("ids", ()))
+
+
 def shortfall(scores: Sequence[float], bar: float) -> float:
     """The points by which the latest scores, which come last, fall short of the bar in all.
 

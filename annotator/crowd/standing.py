@@ -6,6 +6,7 @@ from django.utils.translation import gettext_noop
 
 from annotator.assignments.leases import give_up_leases
 from annotator.crowd.models import SetAside, Step
+from annotator.crowd.recruiting import note_recruiting
 from annotator.jobs.models import Job
 from annotator.jobs.services import start
 from annotator.projects.errors import Conflict
@@ -28,21 +29,15 @@ def resume(member: Member) -> None:
     member.paused = ""
     member.save(update_fields=["paused"])
     member.marks.update(counts=False)
-    last = member.participations.order_by("pk").last()
-    if last and last.step in (Step.STOPPED, Step.SCREENED_OUT):
-        # Someone who was turned away at the door has still to read and practise.
-        tested = last.started_at or last.qualification is not None
-        last.step, last.ended_at = Step.BATCH if tested else Step.GUIDELINES, None
-        last.started_at = last.started_at or (timezone.now() if tested else None)
-        last.save()
+    _take_up_study(member, forgive_skips=True)
 
 
 def set_aside(member: Member, by: Member | None = None) -> Job:
     with transaction.atomic():
         SetAside.objects.get_or_create(member=member, defaults={"paused_before": member.paused})
-        job = start("set_aside", member.project, {"member": member.pk}, by)
+    # The pause comes first, so that no answer arrives behind the job.
     pause(member, member.paused or BY_AN_ADMIN)
-    return job
+    return start("set_aside", member.project, {"member": member.pk}, by)
 
 
 @transaction.atomic
@@ -51,4 +46,24 @@ def undo_set_aside(member: Member, by: Member | None = None) -> Job:
         member.paused = record.paused_before
         member.save(update_fields=["paused"])
         record.delete()
+        if not member.paused:
+            _take_up_study(member, forgive_skips=False)
     return start("set_aside", member.project, {"member": member.pk}, by)
+
+
+def _take_up_study(member: Member, forgive_skips: bool) -> None:
+    """A worker who was stopped or screened out goes on with their last study."""
+    participant = member.participations.order_by("pk").last()
+    if participant is None or participant.step not in (Step.STOPPED, Step.SCREENED_OUT):
+        return
+    participant.ended_at = None
+    if participant.started_at is None and participant.qualification is None:
+        # They have still to be tested, and perhaps to read and practise.
+        participant.step = Step.GUIDELINES
+    else:
+        participant.step = Step.BATCH
+        participant.started_at = participant.started_at or timezone.now()
+    if forgive_skips:
+        participant.skips_forgiven = participant.counts().skipped
+    participant.save()
+    note_recruiting(member.project)

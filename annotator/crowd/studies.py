@@ -1,14 +1,21 @@
 """A study, and a participant's way through it."""
 
+import secrets
+from statistics import fmean
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from annotator.assignments.eligibility import served_by
 from annotator.assignments.leases import NoWork, give_up_leases, next_assignment, waiting
+from annotator.assignments.models import Task
 from annotator.crowd.checks import live_checks
-from annotator.crowd.models import Counts, Participant, Step, Study
+from annotator.crowd.models import CheckQuerySet, Counts, Participant, Step, Study
+from annotator.crowd.qualification import marks_of
+from annotator.crowd.recruiting import is_open, note_recruiting
 from annotator.crowd.standing import pause
 from annotator.projects.errors import Conflict
 from annotator.projects.models import Member, Project, Role, User
@@ -22,30 +29,35 @@ PROLIFIC = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID=
 @transaction.atomic
 def save_study(study: Study) -> Study:
     study.full_clean()
+    expects_a_test = study.questions and _hidden_checks(study.project, study.stage).exists()
+    if expects_a_test and not study.paused and not _checks_for(study).exists():
+        raise ValidationError(
+            "None of the project’s check questions is in this study’s languages and countries, so nobody would be "
+            "tested. Make some that are, or give the qualification 0 questions."
+        )
     study.save()
-    _note_recruiting(study.project)
+    note_recruiting(study.project)
     return study
 
 
 def warnings_about(study: Study) -> list[str]:
-    hidden = live_checks(study.project, study.stage).filter(practice=False).count()
+    hidden = _checks_for(study).count()
+    wanted = study.questions + 10
     if not hidden:
         return ["The project has no check questions for this work, so there is no qualification and nobody is paused."]
-    if hidden < (wanted := study.questions + 10):
+    if hidden < wanted:
         return [f"With only {hidden} check questions, few are left after the qualification. Make {wanted} or more."]
     return []
 
 
-def _note_recruiting(project: Project) -> None:
-    recruiting = []
-    for study in project.studies.filter(paused=False).order_by("pk"):
-        unfinished = study.participants.filter(ended_at=None).values_list("member", flat=True)
-        workers = None if is_open(study) else list(unfinished)
-        if workers != []:
-            serves = {"stage": study.stage, "languages": study.languages, "countries": study.countries}
-            recruiting.append({"name": study.name, "workers": workers, **serves})
-    project.recruiting = recruiting
-    project.save(update_fields=["recruiting"])
+def _hidden_checks(project: Project, stage: str) -> CheckQuerySet:
+    return live_checks(project, stage).filter(practice=False)
+
+
+def _checks_for(study: Study) -> CheckQuerySet:
+    """Those that its workers can be given."""
+    worker = Member(project=study.project, languages=study.languages, countries=study.countries)
+    return _hidden_checks(study.project, study.stage).filter(task__in=Task.objects.filter(served_by(worker)))
 
 
 def worker_name(ticket: str) -> str:
@@ -53,8 +65,11 @@ def worker_name(ticket: str) -> str:
     return WORKER_PREFIX + digest(ticket)
 
 
-def is_open(study: Study) -> bool:
-    return not study.paused and study.participants.count() < study.places
+def sign_out_everywhere(worker: User) -> None:
+    """Before a worker moves to another browser. Neither the old one's session nor its secret leads to them any more."""
+    worker.username = worker_name(secrets.token_hex(24))
+    worker.set_unusable_password()
+    worker.save(update_fields=["username", "password"])
 
 
 @transaction.atomic
@@ -84,7 +99,7 @@ def join(study: Study, username: str, external_id: str, **platform: Any) -> Part
     participant = Participant.objects.create(study=study, member=member, external_id=external_id, **platform)
     if member.paused or member.removed:
         _end(participant, Step.SCREENED_OUT)
-    _note_recruiting(project)
+    note_recruiting(project)
     return participant
 
 
@@ -94,9 +109,11 @@ def move(participant: Participant, step: str, **fields: Any) -> None:
     participant.refresh_from_db(fields=["step", *fields])
 
 
-def skipped_too_much(counts: Counts, study: Study) -> bool:
+def skipped_too_much(participant: Participant, counts: Counts) -> bool:
     """Skipping is no way to read the whole corpus, or to pick out the easy items."""
-    return counts.skipped >= max(10, study.items)
+    study = participant.study
+    size = study.items if participant.step == Step.BATCH else study.questions
+    return counts.skipped - participant.skips_forgiven >= max(10, size)
 
 
 def settle(participant: Participant) -> None:
@@ -111,11 +128,11 @@ def settle(participant: Participant) -> None:
         return
     elif participant.step == Step.BATCH:
         early = Step.RAN_OUT if counts.done else Step.NO_WORK
-        _end(participant, Step.STOPPED if skipped_too_much(counts, study) else early)
+        _end(participant, Step.STOPPED if skipped_too_much(participant, counts) else early)
     elif not waiting(member, study.stage, 1):
         _end(participant, Step.NO_WORK)
     else:
-        _qualify(participant, counts.done + counts.skipped)
+        _qualify(participant, counts)
 
 
 def _has_work(participant: Participant) -> bool:
@@ -125,12 +142,18 @@ def _has_work(participant: Participant) -> bool:
         return False
 
 
-def _qualify(participant: Participant, asked: int) -> None:
-    """A skipped question scores nothing. With no question to ask, everyone passes."""
-    marks = participant.member.marks.filter(assignment__leased_at__gte=participant.joined_at)
-    score = round(sum(marks.values_list("score", flat=True)) / asked, 9) if asked else None
+def _qualify(participant: Participant, counts: Counts) -> None:
+    """A skipped question is replaced by another, and has no score. With no questions to ask, everyone passes."""
+    skipped = counts.skipped - participant.skips_forgiven
+    # Where the questions ran out, those that were answered must be at least half of those that were put.
+    if counts.done < min(skipped, participant.study.questions):
+        _end(participant, Step.STOPPED)
+        pause(participant.member, _("You skipped too many of the questions."))
+        return
+    scores = list(marks_of(participant).values_list("score", flat=True))
+    score = round(fmean(scores), 9) if scores else None
     if score is None or score >= participant.study.pass_mark:
-        move(participant, Step.BATCH, qualification=score, started_at=timezone.now())
+        move(participant, Step.BATCH, qualification=score, started_at=timezone.now(), skips_forgiven=0)
         settle(participant)
     else:
         _end(participant, Step.SCREENED_OUT, qualification=score)
@@ -139,5 +162,7 @@ def _qualify(participant: Participant, asked: int) -> None:
 
 def _end(participant: Participant, step: Step, **fields: Any) -> None:
     move(participant, step, ended_at=timezone.now(), **fields)
+    if participant.step == step:
+        participant.note_code(participant.study.code_for(step))
     give_up_leases(participant.member)
-    _note_recruiting(participant.study.project)
+    note_recruiting(participant.study.project)

@@ -7,8 +7,8 @@ from typing import Any, cast
 from annotator.assignments.models import Assignment, Stage
 from annotator.crowd.models import Check
 from annotator.linking.candidates import gazetteer_order
-from annotator.linking.judging import open_namesakes
 from annotator.posts.models import Mention, Post, Suggestion
+from annotator.workflow.retyping import retyped
 from modelserver.places import same_place
 from modelserver.spans import Span, dump_spans, load_spans
 from modelserver.tokens import tokenize
@@ -23,8 +23,8 @@ def prepare(check: Check) -> dict[str, Any]:
         return {}
     spoil = random.random() < SPOILED
     if check.link:
-        listed, right = gazetteer_order(cast(Mention, task.mention)).toponyms, check.link.toponym
-        wrong = [toponym["id"] for toponym in listed if not (right and same_place(toponym, right))]
+        listed = gazetteer_order(cast(Mention, task.mention)).toponyms
+        wrong = _wrong_candidates(check)
         return {"first": listed[0]["id"], "decoy": wrong[0] if spoil and wrong else None} if listed else {}
     spans = _before_deciding(task.post)
     if spoil and spans == load_spans(check.answer()["spans"]):
@@ -44,17 +44,30 @@ def spoiled(spans: Sequence[Span], text: str, types: Sequence[str]) -> list[Span
     return random.sample(spans, max(0, len(spans) - 1))
 
 
-def shown_with(lease: Assignment, check: Check) -> dict[str, Any]:
-    project = lease.member.project
+def shown_with(check: Check) -> dict[str, Any]:
+    project = check.task.project
     if "first" in check.carries:
-        # A decoy must not be handed on to real mentions by one decision for many.
-        decoy = check.carries["decoy"]
-        first = decoy if decoy and not open_namesakes(lease) else check.carries["first"]
-        return {"candidates": [first], "preselect": True}
+        return {"candidates": [check.carries["decoy"] or check.carries["first"]], "preselect": True}
     # Where real posts come without suggestions, so must checks.
     if "suggestions" in check.carries and Suggestion.objects.filter(post__project=project).exists():
-        return {"suggestions": [s for s in check.carries["suggestions"] if s["type"] in project.types_by_code]}
+        return {"suggestions": retyped(check.carries["suggestions"], project.merged_types)}
     return {}
+
+
+def shown_wrongly(check: Check) -> dict[str, Any]:
+    """In place of a right suggestion, for a question that must not be answered by submitting it as it is."""
+    task = check.task
+    if check.link:
+        wrong = _wrong_candidates(check)
+        return {"candidates": wrong[:1], "preselect": bool(wrong)}
+    right = load_spans(check.answer()["spans"])
+    return {"suggestions": dump_spans(spoiled(right, task.post.masked, list(task.project.types_by_code)))}
+
+
+def _wrong_candidates(check: Check) -> list[str]:
+    right = check.link and check.link.toponym
+    listed = gazetteer_order(cast(Mention, check.task.mention)).toponyms
+    return [toponym["id"] for toponym in listed if not (right and same_place(toponym, right))]
 
 
 def _before_deciding(post: Post) -> list[Span]:

@@ -11,7 +11,7 @@ from annotator.projects.models import Member
 COLUMNS = [
     "participant_id", "name", "prolific_study_id", "prolific_session_id", "status", "code", "joined_at", "ended_at",
     "items", "skipped", "minutes_on_items", "median_seconds", "qualification_score", "checks", "check_score",
-    "agreement", "wrong_suggestions", "wrong_suggestions_accepted", "paused", "set_aside",
+    "agreement", "wrong_suggestions", "wrong_suggestions_accepted", "paused", "set_aside", "earlier_codes",
 ]  # fmt: skip
 
 
@@ -29,6 +29,7 @@ def write_participants(study: Study, viewer: Member, file: Any) -> None:
                 who.joined_at, who.ended_at, batch.done, batch.skipped, batch.seconds / 60,
                 work.seconds, who.qualification, work.checks, work.score, work.agreement, len(work.wrong_suggestions),
                 sum(work.wrong_suggestions), bool(who.member.paused), hasattr(who.member, "set_aside"),
+                " ".join(who.codes[:-1]),
             ]  # fmt: skip
             table.writerow(map(_cell, row))
 

@@ -18,7 +18,7 @@ from annotator.crowd.checks import live_checks, make_check, make_checks
 from annotator.crowd.lessons import exercise, lesson_of, lessons
 from annotator.crowd.models import Check, Participant, Rule, Step, Study
 from annotator.crowd.people import PAGE, RECENT, records
-from annotator.crowd.studies import PROLIFIC, save_study, warnings_about
+from annotator.crowd.studies import PROLIFIC, save_study, sign_out_everywhere, warnings_about
 from annotator.crowd.table import write_participants
 from annotator.posts.models import Mention
 from annotator.projects.access import log, project_page
@@ -34,13 +34,19 @@ def studies(request: HttpRequest, member: Member, pk: int | None = None) -> Http
     study = get_object_or_404(project.studies, pk=pk) if pk else Study(project=project, name=project.name)
     if pk and "paused" in request.POST:
         study.paused = request.POST["paused"] == "1"
-        log(member, f"{'Paused' if study.paused else 'Opened'} the study {save_study(study)}")
+        try:
+            log(member, f"{'Paused' if study.paused else 'Opened'} the study {save_study(study)}")
+        except ValidationError as error:
+            messages.error(request, in_words(error))
         return redirect("studies", project.slug)
     form = forms.StudyForm(request.POST or None, instance=study)
     form.fields["stage"].disabled = bool(pk)
     if form.is_valid():
-        log(member, f"{'Changed' if pk else 'Created'} the study {save_study(study)}")
-        return redirect("studies", project.slug)
+        try:
+            log(member, f"{'Changed' if pk else 'Created'} the study {save_study(study)}")
+            return redirect("studies", project.slug)
+        except ValidationError as error:
+            form.add_error(None, error)
     listed = project.studies.order_by("-pk").annotate(
         joined=Count("participants"),
         working=Count("participants", filter=Q(participants__ended_at=None)),
@@ -151,7 +157,7 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
     listed = listed.select_related("set_aside").prefetch_related("participations")
     page = _page(request, listed.annotate(fine=Q(paused="")).order_by("fine", "-kind", "pk"))
     context = {"page": page, "records": records(member, list(page)), "query": query, "recent": RECENT}
-    context |= {"job": project.jobs.filter(kind="set_aside").order_by("pk").last()}
+    context["job"] = project.jobs.filter(kind="set_aside").order_by("pk").last()
     return render(request, "crowd/people.html", context | {"rule": Rule.objects.filter(project=project).first()})
 
 
@@ -173,9 +179,10 @@ def change_person(request: HttpRequest, member: Member, pk: int) -> HttpResponse
                 said = f"Set aside the work of {person}"
             case "undo":
                 standing.undo_set_aside(person, member)
-                said = f"Restored the work of {person}"
+                said = f"Asked for the work of {person} to be restored"
             case "link" if person.kind == Member.Kind.CROWD and person.user and may_sign_in_as(member, person.user):
                 log(member, f"Made a sign-in link for {person}")
+                sign_out_everywhere(person.user)
                 link = request.build_absolute_uri(new_sign_in_path(person.user))
                 return render(request, "crowd/link.html", {"person": person, "link": link})
             case _:

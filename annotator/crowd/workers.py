@@ -17,6 +17,7 @@ from annotator.crowd.confinement import is_worker
 from annotator.crowd.forms import ConsentForm
 from annotator.crowd.lessons import exercise, lessons
 from annotator.crowd.models import AT_WORK, WORD, Participant, Step, Study
+from annotator.crowd.recruiting import is_open
 from annotator.linking.wording import CONTEXT_NAMES, LEVEL_NAMES
 from annotator.projects.errors import Conflict
 from annotator.projects.models import User
@@ -47,12 +48,13 @@ def study_page(request: Any, key: str) -> HttpResponse:
     if participant.ended_at:
         return _page(request, study, "end", participant=participant)
     if study.paused:
+        participant.note_code(study.no_work_code)
         return _page(request, study, "closed", participant=participant)
     return _work(request, participant) if participant.step in AT_WORK else _learn(request, participant)
 
 
 def _consent(request: HttpRequest, study: Study, username: str) -> HttpResponse:
-    if not studies.is_open(study):
+    if not is_open(study):
         return _page(request, study, "closed")
     given = {name: _word(request, name) for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID", "participant")}
     form = ConsentForm(request.POST or None, initial={"participant": given["PROLIFIC_PID"] or given["participant"]})
@@ -124,7 +126,7 @@ def progress(request: HttpRequest, key: str) -> HttpResponse:
 def _progress(participant: Participant) -> dict[str, int]:
     counts = participant.counts()
     if participant.step == Step.QUALIFICATION:
-        return {"done": counts.done + counts.skipped, "total": participant.study.questions}
+        return {"done": counts.done, "total": participant.study.questions}
     return {"done": counts.done, "total": participant.study.items}
 
 

@@ -1,9 +1,11 @@
 """Finding the posts that a `forms.PostFilter` describes, without showing the viewer what they may not see."""
 
+import unicodedata
 from collections.abc import Iterator
 from itertools import combinations, groupby, islice
 from typing import Any
 
+import regex
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from django.db.models.lookups import Contains
@@ -21,6 +23,8 @@ from modelserver.spans import load_spans
 
 Filters = dict[str, Any]
 PAGE = 40
+_MARKS = regex.compile(r"[\p{Mn}\p{Cf}ـ]+")
+_VARIANTS = {"ى": "ي", "ی": "ي", "ة": "ه", "ک": "ك", "ٱ": "ا", "ı": "i", "’": "'"}
 DECIDED = Q(decided_at__isnull=False)
 
 
@@ -38,23 +42,38 @@ def page(viewer: Member, filters: Filters) -> tuple[list[int], int | None]:
 
 def matching(viewer: Member, filters: Filters, posts: QuerySet[Post]) -> Iterator[int]:
     """The database narrows the posts down, and what it cannot judge is judged here."""
-    words = filters["q"].split()
+    words = [_folded(word) for word in filters["q"].split()]
     posts = posts.filter(posted_within(filters["since"], filters["until"]), *_conditions(viewer, filters))
-    if words:
-        posts = posts.filter(Q(external_id=filters["q"]) | Q(*(("text__icontains", word) for word in words)))
 
     def says_the_words(external_id: str, text: str) -> bool:
-        shown = mask(text).casefold() if words else ""
-        return external_id == filters["q"] or all(word.casefold() in shown for word in words)
+        if not words or external_id == filters["q"]:
+            return True
+        # Masking is the dearer step, so it is left to the few posts that have the words at all.
+        return _has_all(text, words) and _has_all(mask(text), words)
 
     if not filters["marked"]:
-        rows = posts.values_list("pk", "external_id", "text").iterator(PAGE + 1)
+        rows = posts.values_list("pk", "external_id", "text").iterator(1000 if words else PAGE + 1)
         return (pk for pk, *post in rows if says_the_words(*post))
     cell = min(filters["marked"], filters["other"]), max(filters["marked"], filters["other"])
     fields = ("task__post", "task__post__external_id", "task__post__text", "task", "answer")
     votes = visible_answers(viewer, Q(task__stage=Stage.LABEL, task__post__in=posts))
     by_post = groupby(votes.order_by("task__post_id").values_list(*fields).iterator(), lambda row: row[:3])
     return (pk for (pk, *post), answers in by_post if says_the_words(*post) and _confused(list(answers), cell))
+
+
+def _has_all(text: str, words: list[str]) -> bool:
+    folded = _folded(text)
+    return all(word in folded for word in words)
+
+
+def _folded(text: str) -> str:
+    """Without case, accents or Arabic letter variants, which no database's own search folds for us."""
+    if text.isascii():
+        return text.lower()
+    bare = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    for variant, letter in _VARIANTS.items():
+        bare = bare.replace(variant, letter)
+    return bare
 
 
 def matching_mentions(filters: Filters) -> QuerySet[Mention]:

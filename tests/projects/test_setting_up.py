@@ -120,9 +120,10 @@ def test_people_are_shown_what_changed_in_the_guidelines_once_and_as_text(team):
     person.get("guidelines/")
     admin.client.post("/p/flood/guidelines/", {"text": "Keep this.\r\n<script>New rule."})
     page = person.get("guidelines/")
-    assert page.context["changes"] == [(False, "Old rule."), (True, "<script>New rule.")]
+    changed = [(line["added"], line["text"]) for line in page.context["changed_lines"]]
+    assert changed == [(False, "Old rule."), (True, "<script>New rule.")]
     assert "<script>New" not in page.text
-    assert person.get("guidelines/").context["changes"] == []
+    assert person.get("guidelines/").context["changed_lines"] == []
     assert person.client.post("/p/flood/guidelines/", {"text": "Mine"}).status_code == 403
 
 

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from drf_spectacular.utils import OpenApiResponse, extend_schema
@@ -8,7 +9,9 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.assignments.models import Assignment, Stage
 from annotator.dashboards.reports.agreement import agreement_for
+from annotator.posts.models import Suggestion
 from annotator.projects.access import member_of, project_page
 from annotator.projects.models import Member, Project, Role
 
@@ -46,7 +49,21 @@ def page(request: HttpRequest, member: Member) -> HttpResponse:
             "link_measures": ["cohen_kappa", "toponym_agreement", "toponym_agreement_where_found"],
             "pairs_shown": f":{PAIRS_SHOWN}",
         }
+        if not shown.figures["labeling"]["posts"]:
+            context |= _why_no_figures(member)
     return render(request, "agreement/page.html", context)
+
+
+def _why_no_figures(member: Member) -> dict[str, bool]:
+    """Labels can be in the project and still give this member no figures."""
+    project = member.project
+    votes = Assignment.objects.votes().filter(member__project=project, task__stage=Stage.LABEL)
+    others = Assignment.objects.votes().filter(task=OuterRef("task"), pk__gt=OuterRef("pk"))
+    suggestions = Suggestion.objects.filter(post__project=project, source=Suggestion.IMPORTED)
+    return {
+        "only_open_posts": votes.filter(Exists(others)).exists(),
+        "only_suggestions": project.imports.exists() and suggestions.exists(),
+    }
 
 
 def _matrix(project: Project, cells: list[dict[str, Any]]) -> list[dict[str, Any]]:
