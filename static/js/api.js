@@ -1,25 +1,34 @@
 export const projectApi = `/api/projects/${document.body.dataset.project}/`;
+const TIMEOUT_MS = 30_000;
 
-/** `status` is 0 when the server could not be reached. */
+/** `status` is 0 when the server could not be reached. `code` names the kind of refusal, where the server does. */
 export class ApiError extends Error {
   constructor(status, body) {
-    super(sentences(body).join(" ") || `HTTP ${status}`);
+    super(sentences(body?.detail ?? body).join(" ") || `HTTP ${status}`);
     this.status = status;
+    this.code = body?.code;
   }
 }
 
 function sentences(body) {
-  return body && typeof body === "object" ? Object.values(body).flatMap(sentences) : body ? [String(body)] : [];
+  if (!body) return [];
+  return typeof body === "object" ? Object.values(body).flatMap(sentences) : [String(body)];
 }
 
 /** Resolves to `{ data, headers }`, with no data for a 204, or rejects with an ApiError. */
 export async function request(method, url, body) {
-  const headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken() };
-  const options = { method, headers, body: body && JSON.stringify(body), signal: AbortSignal.timeout(30_000) };
-  let response, data;
+  const options = {
+    method,
+    headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
+    body: body && JSON.stringify(body),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  };
+  let response;
+  let data = null;
   try {
     response = await fetch(url, options);
-    data = response.headers.get("Content-Type")?.includes("json") && response.status !== 204 ? await response.json() : null;
+    const isJson = response.headers.get("Content-Type")?.includes("json");
+    if (isJson && response.status !== 204) data = await response.json();
   } catch (error) {
     throw new ApiError(0, error.message);
   }
@@ -29,7 +38,6 @@ export async function request(method, url, body) {
 
 export const get = async (url) => (await request("GET", url)).data;
 export const post = async (url, body) => (await request("POST", url, body)).data;
-export const put = async (url, body) => (await request("PUT", url, body)).data;
 
 /** From the cookie, which stays right when the person signs in again in another tab. */
 function csrfToken() {

@@ -1,16 +1,28 @@
 // Marking spans by mouse, touch and keyboard. Serves labelling, review and the correction of a mention.
 import { el } from "./dom.js";
-import { overlaps, PostView, tag, typeName, types } from "./post-view.js";
+import { overlaps, PostView, tag } from "./post-view.js";
+import { isType, typeName, types, withCurrentTypes } from "./types.js";
+
+// How long a submit waits for the likeliest type of a new mark, which is only a convenience.
+const GUESS_WAIT_MS = 1500;
+// A pointer that has moved farther than this was dragged, even within one word.
+const DRAG_PX = 8;
 
 const union = (a, b) => ({ start: Math.min(a.start, b.start), end: Math.max(a.end, b.end) });
 
 export class Editor {
-  /** `root` holds what templates/workbench/editor.html and types.html make. */
-  constructor(root, { onChange = () => {}, likelyType = async () => null } = {}) {
-    Object.assign(this, { root, onChange, likelyType });
+  /**
+   * `root` holds what templates/workbench/editor.html and types.html make.
+   * With `clickNarrows`, a click on a word of the selected mark leaves only that word marked.
+   */
+  constructor(root, { onChange = () => {}, likelyType = async () => null, clickNarrows = false } = {}) {
+    Object.assign(this, { root, onChange, likelyType, clickNarrows });
     this.view = new PostView(root.querySelector(".editor"));
     this.listenToPointer(this.view.text);
-    this.keys = {
+  }
+
+  get keys() {
+    return {
       ArrowLeft: (event) => this.move(this.view.text.dir === "rtl" ? 1 : -1, event.shiftKey),
       ArrowRight: (event) => this.move(this.view.text.dir === "rtl" ? -1 : 1, event.shiftKey),
       ArrowUp: () => this.jump(-1),
@@ -32,7 +44,9 @@ export class Editor {
   /** `locked` spans are shown and cannot be touched. */
   load(post, spans, locked = []) {
     this.view.load(post);
-    Object.assign(this, { spans: spans.map((span) => ({ ...span })), locked, past: [], guesses: [], anchor: null });
+    this.spans = structuredClone(spans);
+    this.guesses = new Map(); // from a span to the promise of its likeliest type
+    Object.assign(this, { locked, past: [], anchor: null });
     this.select(null);
   }
 
@@ -43,9 +57,11 @@ export class Editor {
 
   /** The spans to submit, or null, with the fault pointed out, if one still needs a type. */
   async result() {
-    await Promise.all(this.guesses);
-    const untyped = this.spans.find((span) => !types.some(({ code }) => code === span.type));
-    if (!untyped) return this.spans.map(({ start, end, type }) => ({ start, end, type }));
+    const awaited = Promise.all(this.spans.map((span) => this.guesses.get(span)));
+    await Promise.race([awaited, new Promise((resolve) => setTimeout(resolve, GUESS_WAIT_MS))]);
+    const spans = withCurrentTypes(this.spans);
+    const untyped = spans.find((span) => !isType(span.type));
+    if (!untyped) return spans.map(({ start, end, type }) => ({ start, end, type }));
     this.select(untyped);
     this.root.querySelector(".selection").animate({ background: ["#fcebe8", "transparent"] }, 900);
     return null;
@@ -65,24 +81,35 @@ export class Editor {
   }
 
   undo() {
-    this.spans = this.past.pop() ?? this.spans;
+    if (!this.past.length) return;
+    this.spans = this.past.pop();
     this.select(null);
     this.onChange();
   }
 
-  /** Without a type, it takes one that the person chose for these words or this place, or else the likeliest. */
+  /** Without a type, it takes one that a person chose for this place or these words, or else the likeliest. */
   mark({ start, end }, type) {
     const span = { start, end };
     if (this.locked.some((other) => overlaps(other, span))) return this.select(null);
     const text = this.view.slice(span);
-    const model = this.spans.find((other) => overlaps(other, span) || this.view.slice(other) === text);
-    Object.assign(span, { type: type ?? model?.type ?? null, chosen: Boolean(type || model?.chosen) });
-    this.change([...this.spans.filter((other) => !overlaps(other, span)), span], span);
-    if (!span.chosen) this.guesses.push(this.guess(span, text));
+    const covered = this.spans.filter((other) => overlaps(other, span));
+    const related = [...covered, ...this.spans.filter((other) => this.view.slice(other) === text)];
+    const chosen = type ?? related.find((other) => !other.guessed && !other.suggested)?.type;
+    span.type = chosen ?? related[0]?.type ?? null;
+    span.guessed = !chosen;
+    this.put(span, covered);
   }
 
-  async guess(span, text) {
-    span.type = (await this.likelyType(text)) ?? span.type;
+  /** Puts a span in the place of others. A type that was only guessed is guessed again for the new words. */
+  put(span, replaced) {
+    this.change([...this.spans.filter((other) => !replaced.includes(other)), span], span);
+    if (span.guessed) this.guesses.set(span, this.guess(span));
+  }
+
+  async guess(span) {
+    const type = await this.likelyType(this.view.slice(span), span);
+    if (!type) return;
+    span.type = type;
     if (!this.spans.includes(span)) return;
     this.draw();
     this.onChange();
@@ -98,12 +125,18 @@ export class Editor {
     if (span) this.change(this.spans.filter((other) => other !== span), span);
   }
 
+  /** Moves one border of the selected mark by a letter. It stops at the post's ends and at other marks. */
   nudge(border, by) {
-    if (!this.selected) return;
-    const span = { ...this.selection };
+    const { selected } = this;
+    if (!selected) return;
+    const { start, end, type, guessed } = selected;
+    const span = { start, end, type, guessed };
+    const outerLetter = () => this.view.chars[border === "start" ? span.start : span.end - 1] ?? "";
     do span[border] = this.view.step(span[border], by);
-    while (/\s/.test(this.view.chars[border === "start" ? span.start : span.end - 1] ?? ""));
-    if (span.start >= 0 && span.start < span.end && span.end <= this.view.chars.length) this.mark(span);
+    while (/\s/.test(outerLetter()));
+    const fits = span.start >= 0 && span.start < span.end && span.end <= this.view.chars.length;
+    const isBlocked = [...this.spans, ...this.locked].some((other) => other !== selected && overlaps(other, span));
+    if (fits && !isBlocked) this.put(span, [selected]);
   }
 
   /** The cursor goes a token at a time and takes a span whole; with `extend` it selects from where it was. */
@@ -135,22 +168,25 @@ export class Editor {
     const { start, end, type } = this.selected;
     const { tokens } = this.view.post;
     const words = this.view.slice(this.selected).toLowerCase();
+    const tokenEnds = new Set(tokens.map((token) => token[1]));
     const found = [];
     for (const [from] of tokens) {
-      const span = { start: from, end: from + end - start, type, chosen: true };
+      const span = { start: from, end: from + end - start, type };
+      if (!tokenEnds.has(span.end) || this.view.slice(span).toLowerCase() !== words) continue;
       const yields = (other) => other.suggested && other.type !== type && other.start === from && other.end === span.end;
-      const free = [...this.spans, ...this.locked, ...found].every((other) => !overlaps(other, span) || yields(other));
-      if (free && this.view.slice(span).toLowerCase() === words && tokens.some((t) => t[1] === span.end)) found.push(span);
+      const blocks = (other) => overlaps(other, span) && !yields(other);
+      if (![this.spans, this.locked, found.slice(-1)].some((others) => others.some(blocks))) found.push(span);
     }
     return found;
   }
 
   listenToPointer(text) {
-    let first, last;
+    let first, last, downAt;
     const at = (event) => this.view.stretchAt(event.clientX, event.clientY, event.altKey);
     text.addEventListener("pointerdown", (event) => {
       if (event.button !== 0) return;
       last = at(event);
+      downAt = event.clientX;
       first = last && event.shiftKey && this.selection ? this.selection : last;
       if (last) text.setPointerCapture(event.pointerId);
       else this.select(null);
@@ -160,7 +196,8 @@ export class Editor {
       if (here && here.start !== last.start) this.highlight(union(first, (last = here)));
     });
     text.addEventListener("pointerup", (event) => {
-      if (first) this.release(union(first, last), first.start === last.start && !event.altKey);
+      const isStill = Math.abs(event.clientX - downAt) <= DRAG_PX;
+      if (first) this.release(union(first, last), first.start === last.start && isStill && !event.altKey);
       first = null;
     });
     text.addEventListener("pointercancel", () => {
@@ -175,7 +212,8 @@ export class Editor {
     if (word) stretch = { start: word[0], end: word[1] };
     const existing = isClick && this.spans.find((span) => overlaps(span, stretch));
     this.anchor = null;
-    if (existing) this.select(existing);
+    const narrows = this.clickNarrows && existing === this.selected;
+    if (existing && !narrows) this.select(existing);
     else this.mark(stretch);
   }
 
@@ -198,7 +236,7 @@ export class Editor {
     });
     const locked = this.locked.map((span) => ({ ...span, look: "quiet", tag: tag(span, "quiet") }));
     this.view.draw([...own, ...locked, ...repeats.map((span) => ({ ...span, look: "offered" }))]);
-    if (!selected) this.highlight(this.selection);
+    if (this.selection && !selected) this.highlight(this.selection);
 
     const part = (name) => this.root.querySelector(name);
     const words = this.selection ? [el("bdi", {}, this.view.slice(this.selection))] : [];

@@ -1,16 +1,20 @@
 // The numbered places to choose from, in the list and on the map.
 import { byId, el } from "./dom.js";
-import { boundsOf, closestZoom, dot, mapReady } from "./map.js";
+import { boundsOf, closestZoom, creditPlaces, dot, mapReady } from "./map.js";
 
 export const levels = JSON.parse(byId("levels").textContent);
 // Half the width, in degrees, at which to show a place whose extent is unknown.
 const REACH = { continent: 35, region: 12, country: 6, state: 3, county: 1, city: 0.6 };
+const WORLD = [-130, -40, 150, 60];
 
 /** From the finest part to the country, without the place's own name. */
 export function addressOf({ address, level }) {
   const parts = Object.keys(levels).slice(2).reverse();
   return [...new Set(parts.filter((part) => part !== level && address[part]).map((part) => address[part]))].join(", ");
 }
+
+/** A point of interest says what it is, such as "hospital", where its gazetteer does. */
+export const kindOf = (toponym) => toponym.kind || levels[toponym.level];
 
 export class Choices {
   constructor(onChoose) {
@@ -27,15 +31,15 @@ export class Choices {
   /** `chosen` is a toponym, null for "none of these", or undefined while the person has not said. */
   load(item, chosen) {
     this.item = item;
+    this.isNewItem = true;
     this.judged = item.judgements.flatMap(({ toponym }) => toponym ?? []);
-    // Whoever settles a dispute starts from no choice.
-    if (chosen === undefined && item.preselect && !item.judgements.length) [chosen] = item.candidates;
     const offered = [...this.judged, ...item.candidates];
-    this.list(chosen && !offered.some(({ id }) => id === chosen.id) ? [chosen, ...offered] : offered, chosen);
+    const isListed = firstFew(offered).some(({ id }) => id === chosen?.id);
+    this.list(chosen && !isListed ? [chosen, ...offered] : offered, chosen);
   }
 
   list(toponyms, chosen) {
-    this.toponyms = toponyms.filter(({ id }, index) => toponyms.findIndex((other) => other.id === id) === index).slice(0, 9);
+    this.toponyms = firstFew(toponyms);
     this.chosen = chosen && this.toponyms.find(({ id }) => id === chosen.id);
     this.draw();
   }
@@ -73,34 +77,69 @@ export class Choices {
       { type: "button", class: "candidate", "data-key": number, "aria-pressed": String(toponym === this.chosen) },
       el("kbd", {}, number),
       el("span", {}, el("span", { class: "row" }, names, chosenBy), el("bdi", { class: "muted small" }, addressOf(toponym))),
-      el("span", { class: "kind muted small" }, el("span", {}, levels[toponym.level]), people && el("span", {}, people)),
+      el("span", { class: "kind muted small" }, el("bdi", {}, kindOf(toponym)), people && el("span", {}, people)),
     );
   }
 
   drawMap(map) {
     const { chosen, item, toponyms } = this;
-    const layers = item.other_mentions.flatMap(({ toponym }) => (toponym ? dot(toponym, "", "other", 14) : []));
+    const others = distinct(item.other_mentions.flatMap(({ toponym }) => toponym ?? []));
+    const layers = others.map((toponym) => dot(toponym, "", "other", 14));
     const outline = (box, style) => layers.push(L.rectangle(boundsOf(box), { weight: 2, interactive: false, ...style }));
     if (item.event.bbox) outline(item.event.bbox, { color: "#a34700", dashArray: "6 6", fill: false });
     if (chosen?.bbox) outline(chosen.bbox, { color: "#0b5d7a", fillOpacity: 0.08 });
     toponyms.forEach((toponym, index) => {
       const kind = toponym === chosen ? "chosen" : this.judged.some(({ id }) => id === toponym.id) ? "judged" : "";
       const marker = dot(toponym, index + 1, kind).setZIndexOffset(toponym === chosen ? 2000 : 1000 - 100 * index);
-      layers.push(marker.on("click", () => this.pick(toponym)));
+      marker.on("click", () => {
+        map.getContainer().blur(); // so that the arrow keys go on choosing places
+        if (item.can_change) this.pick(toponym);
+      });
+      layers.push(marker);
     });
     if (this.judged.length > 1) {
       layers.push(L.polyline(this.judged.map(({ lat, lon }) => [lat, lon]), { color: "#a34700", weight: 2, interactive: false }));
     }
     this.layer?.remove();
     this.layer = L.layerGroup(layers).addTo(map);
-
-    const framed = (chosen ? [chosen] : this.judged.length ? this.judged : toponyms).map(extentOf);
-    if (!framed.length && item.event.bbox) framed.push(boundsOf(item.event.bbox));
-    if (!framed.length) framed.push(...item.other_mentions.flatMap(({ toponym }) => (toponym ? extentOf(toponym) : [])));
+    creditPlaces(map, [...toponyms, ...others]);
     map.closePopup().invalidateSize();
-    if (framed.length) map.fitBounds(framed.reduce((a, b) => a.extend(b)), { animate: false, padding: [30, 30], maxZoom: closestZoom() });
+    this.frame(map, others);
+  }
+
+  /** Frames the choice, or the places to choose from, or else the event. A search that finds nothing moves nothing. */
+  frame(map, others) {
+    const { chosen, judged, toponyms, isNewItem } = this;
+    this.isNewItem = false;
+    let places = toponyms;
+    if (chosen) places = [chosen];
+    else if (judged.length) places = judged;
+    if (!places.length && !isNewItem) return;
+
+    const { bbox, surroundings } = this.item.event;
+    let extents = places.map(extentOf);
+    if (!extents.length && bbox) extents = [boundsOf(bbox)];
+    if (!extents.length) extents = (others.length ? others : surroundings).map(extentOf);
+    if (!extents.length) extents = [boundsOf(WORLD)];
+    const bounds = extents.reduce((all, extent) => all.extend(extent));
+    map.fitBounds(bounds, { animate: false, padding: [30, 30], maxZoom: closestZoom() });
+    this.framedMiddle = map.getCenter();
+  }
+
+  /** Whether the map's middle is a point that the person picked, by choosing a place or by moving the map. */
+  isAimed(map) {
+    const drift = map.project(map.getCenter()).distanceTo(map.project(this.framedMiddle));
+    return Boolean(this.chosen) || drift > 2; // pixels; zooming rounds the middle to one
   }
 }
+
+function distinct(toponyms) {
+  const seen = new Set();
+  return toponyms.filter(({ id }) => !seen.has(id) && seen.add(id));
+}
+
+/** One for each digit key. */
+const firstFew = (toponyms) => distinct(toponyms).slice(0, 9);
 
 export const letter = (index) => String.fromCharCode(65 + index);
 

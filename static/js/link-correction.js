@@ -1,25 +1,30 @@
 import { byId } from "./dom.js";
 import { Editor } from "./editor.js";
 import { bindKeys } from "./keys.js";
+import { overlaps } from "./post-view.js";
 
 const dialog = byId("correction");
 const reason = byId("correction-reason");
-const editor = new Editor(dialog);
-let corrected;
+// A part of the mention starts with the mention's type, so that splitting it takes a click on each part.
+const likelyType = async (_, span) => (overlaps(span, original) ? original.type : null);
+const editor = new Editor(dialog, { likelyType, clickNarrows: true });
+let original, corrected;
 
 async function finish() {
   const spans = await editor.result();
   reason.required = spans?.length === 0;
   if (!spans || !reason.reportValidity()) return;
-  corrected = { spans, reason: reason.value };
+  const withText = spans.map((span) => ({ ...span, text: editor.view.slice(span) }));
+  corrected = { spans: withText, reason: reason.value.trim() };
   dialog.close();
 }
 
-bindKeys(dialog, { ...editor.keys, Enter: finish });
+bindKeys(dialog, () => ({ ...editor.keys, Enter: finish }));
 reason.addEventListener("keydown", (event) => event.key === "Enter" && finish());
 
 /** Resolves to what should take the mention's place, or to null. It starts from `proposed`, if given. */
 export function correct({ post, mention, other_mentions }, proposed) {
+  original = mention;
   corrected = null;
   reason.value = proposed?.reason ?? "";
   reason.required = false;

@@ -1,160 +1,212 @@
-import { get, projectApi } from "./api.js";
-import { byId, el } from "./dom.js";
+import { byId } from "./dom.js";
 import { Choices } from "./link-choices.js";
-import { showJudgements, showNamesakes, showReading } from "./link-context.js";
+import { describeCorrection, showJudgements, showNamesakes, showReading } from "./link-context.js";
 import { correct } from "./link-correction.js";
 import { pinAt, whenMapClicked } from "./link-pins.js";
+import { NOTHING_FOUND, Search, showNotes } from "./link-search.js";
+import { mapReady } from "./map.js";
+import { say } from "./notices.js";
 import { PostView, tag } from "./post-view.js";
-import { say, startWorkbench } from "./workbench.js";
+import { withCurrentTypes } from "./types.js";
+import { Workbench } from "./workbench.js";
 
-const NOTHING_FOUND = gettext("Nothing found. Try another spelling, or click the map to pin the place.");
 const form = byId("judgement");
-const view = new PostView(byId("post"));
-const choices = new Choices(keepDraft);
+const contexts = [...form.querySelectorAll("[data-context]")].map((row) => row.dataset.context);
 const phase = new URLSearchParams(location.search).get("phase");
-const ticked = () => [...form.querySelectorAll("[name=also]:checked")].map((box) => Number(box.value));
-const contexts = [...form.querySelectorAll("[data-context]")];
-const mentionText = () => view.slice(queue.current.item.mention);
+const view = new PostView(byId("post"));
+const choices = new Choices(placeChosen);
+const search = new Search(showResults);
+// The parts of the answer that no field of the form holds.
 let keyword = "";
+let correction = null;
 
-const queue = startWorkbench({
+const workbench = new Workbench({
   kind: "linking",
-  query: ["1", "2", "3"].includes(phase) ? `&phase=${phase}` : "",
+  query: ["1", "2", "3"].includes(phase) ? { phase } : {},
   // An answer can settle the mentions that would come next, and teaches the ranking of the rest.
-  ahead: false,
+  prefetch: false,
   show,
-  saved({ left_out }) {
-    if (left_out.length) say(interpolate(gettext("Saved, but for %s of the ticked mentions, which others had finished."), [left_out.length]));
-  },
-  keys: {
+  read,
+  toBody,
+  saved,
+  note: () => form.elements.comment.value.trim(),
+  keys: () => ({
     ...choices.keys,
-    ...Object.fromEntries(["q", "w", "e"].map((key, index) => [key, () => setConfidence(index + 1)])),
-    "/": () => byId("query").select(),
-    p: () => pinAt(null, mentionText(), offer),
-    c: () => submitCorrection(),
-    x: () => tickAll(ticked().length < queue.current.item.same_name.length),
-    Enter: submit,
-  },
+    q: () => setConfidence(1),
+    w: () => setConfidence(2),
+    e: () => setConfidence(3),
+    "/": () => search.box.select(),
+    p: pinInTheMiddle,
+    c: () => submitCorrection(correction),
+    x: () => tickAll(ticked().length < workbench.item.same_name.length),
+  }),
 });
 
-function show({ item, draft }) {
-  const { mention, post } = item;
-  byId("phase").textContent = interpolate(gettext("Phase %s"), [item.phase]);
-  view.load(post);
-  const others = item.other_mentions.map((other) => ({ ...other, look: "quiet", tag: tag(other, "quiet") }));
-  view.draw([{ ...mention, look: "own selected", tag: tag(mention, "own") }, ...others]);
-  byId("post").querySelector(".selected").scrollIntoView({ block: "nearest" });
-  showReading(item);
-  showNamesakes(item);
-  showJudgements(item, view, submitCorrection);
+const mentionText = () => view.slice(workbench.item.mention);
+const ticked = () => [...form.querySelectorAll("[name=also]:checked")].map((box) => Number(box.value));
 
+function show(item, given) {
+  byId("phase").textContent = interpolate(gettext("Phase %s"), [item.phase]);
+  showPost(item);
+  const answer = given ?? openingAnswer(item);
+  showReading(item);
+  showNamesakes(item, answer.also);
+  showJudgements(item, submitCorrection);
+
+  keyword = answer.keyword;
+  search.reset(keyword || mentionText(), item.post.event);
   form.reset();
-  keyword = draft?.keyword ?? mentionText();
-  byId("query").value = keyword;
-  byId("search-note").textContent = item.candidates.length ? "" : NOTHING_FOUND;
-  const absent = absentContexts(item);
-  for (const row of contexts) {
-    const name = row.dataset.context;
-    form.elements[name].value = draft?.features[name] ?? (absent[name] ? "absent" : "");
-  }
-  if (draft) {
-    form.elements.confidence.value = draft.confidence;
-    form.elements.comment.value = draft.comment;
-    for (const box of form.querySelectorAll("[name=also]")) box.checked = draft.also.includes(Number(box.value));
-  }
-  choices.load(item, draft?.toponym);
-  countTicked();
+  for (const name of contexts) form.elements[name].value = answer.features[name] ?? "";
+  form.elements.confidence.value = answer.confidence ?? 3;
+  form.elements.comment.value = answer.comment;
+  setCorrection(answer.correction ?? null);
+  choices.load(item, correction ? undefined : answer.toponym);
+  showNotes(...(choices.toponyms.length || correction ? [] : [NOTHING_FOUND]));
+  showGroupSize();
 }
 
-function absentContexts({ reading, other_mentions }) {
+function showPost({ post, mention, other_mentions }) {
+  view.load(post);
+  const others = other_mentions.map((other) => ({ ...other, look: "quiet", tag: tag(other, "quiet") }));
+  view.draw([{ ...mention, look: "own selected", tag: tag(mention, "own") }, ...others]);
+  const card = byId("post").parentElement;
+  const mark = byId("post").querySelector(".selected");
+  card.scrollTop = mark.offsetTop - card.clientHeight / 2;
+}
+
+function openingAnswer({ candidates, preselect, judgements, same_name, reading, other_mentions }) {
+  const isPresent = {
+    hashtags: reading.hashtags.length > 0,
+    urls: reading.links.length > 0,
+    replies: reading.thread,
+    other_lms: other_mentions.length > 0,
+  };
+  const absent = Object.keys(isPresent).filter((name) => !isPresent[name]);
   return {
-    hashtags: !reading.hashtags.length,
-    urls: !reading.links.length,
-    replies: !reading.thread,
-    other_lms: !other_mentions.length,
+    // Whoever settles a dispute starts from no choice.
+    toponym: preselect && !judgements.length ? candidates[0] : undefined,
+    keyword: mentionText(),
+    comment: "",
+    features: Object.fromEntries(absent.map((name) => [name, "absent"])),
+    also: same_name.filter((other) => other.ticked).map((other) => other.id),
   };
 }
 
-function answer() {
-  const features = contexts.map(({ dataset }) => [dataset.context, form.elements[dataset.context].value]);
+function shownAnswer() {
+  const features = contexts.map((name) => [name, form.elements[name].value]);
   return {
     toponym: choices.chosen,
     confidence: Number(form.elements.confidence.value),
     keyword,
-    comment: form.elements.comment.value,
+    comment: form.elements.comment.value.trim(),
     features: Object.fromEntries(features.filter(([, helped]) => helped)),
-    also: ticked(),
+    also: correction ? [] : ticked(),
+    correction,
   };
 }
 
-function keepDraft() {
-  if (queue.current) queue.keepDraft(answer());
-  countTicked();
+function read() {
+  if (correction || choices.chosen !== undefined) return shownAnswer();
+  showNotes(gettext("Choose a place first, or “None of these”."));
+  byId("search").scrollIntoView({ block: "nearest" });
+  return null;
 }
 
-function countTicked() {
-  byId("group-size").textContent = ticked().length ? `× ${ticked().length + 1}` : "";
-}
-
-function tickAll(checked) {
-  for (const box of form.querySelectorAll("[name=also]")) box.checked = checked;
-  keepDraft();
-}
-
-function setConfidence(level) {
-  form.elements.confidence.value = level;
-  keepDraft();
-}
-
-function submit() {
-  if (choices.chosen === undefined) {
-    byId("search-note").textContent = gettext("Choose a place first, or “None of these”.");
-    return;
+function toBody({ toponym, confidence, keyword, comment, features, also, correction }, item) {
+  if (correction) {
+    const spans = correction.spans.map(({ start, end, type }) => ({ start, end, type }));
+    return { correction: { ...correction, spans }, comment };
   }
-  keepDraft();
-  queue.submit({ ...answer(), toponym: choices.chosen?.id ?? null });
+  const ids = { also: also.toSorted(), also_before: item.answer?.also ?? [] };
+  return { toponym: toponym && toponym.id, confidence, keyword, comment, features, ...ids };
 }
 
-async function submitCorrection(proposed) {
-  const correction = await correct(queue.current.item, proposed);
-  if (correction) queue.submit({ correction, comment: form.elements.comment.value });
+function saved(body, { left_out, also }) {
+  const notes = [];
+  if (left_out.length) {
+    const text = gettext("Saved, but for %s of the ticked mentions, which others had finished.");
+    notes.push(interpolate(text, [left_out.length]));
+  }
+  const kept = also.filter((id) => !body.also?.includes(id));
+  if (kept.length) {
+    const text = gettext("Your earlier answer stands for %s of the unticked mentions, which have moved on.");
+    notes.push(interpolate(text, [kept.length]));
+  }
+  if (notes.length) say("group", [notes.join(" ")]);
+}
+
+function changed() {
+  workbench.changed(shownAnswer());
+  showGroupSize();
+}
+
+function showGroupSize() {
+  const others = correction ? 0 : ticked().length;
+  byId("group-size").textContent = others ? `× ${others + 1}` : "";
+}
+
+function placeChosen() {
+  search.cancel();
+  setCorrection(null);
+  showNotes();
+  changed();
+}
+
+function showResults(words, toponyms) {
+  keyword = words;
+  choices.list(toponyms);
+  changed();
 }
 
 /** Puts a place from the map at the head of the list, chosen. */
 function offer(toponym) {
   document.activeElement.blur(); // from the map's pop-up, so that Enter submits
   choices.list([toponym, ...choices.toponyms], toponym);
-  keepDraft();
+  placeChosen();
 }
 
-async function search(online) {
-  const entry = queue.current;
-  const words = byId("query").value.trim();
-  if (!entry || !words) return;
-  const query = new URLSearchParams({ q: words, event: entry.item.post.event, online: Number(online) });
-  const { results, notices } = await get(`${projectApi}gazetteer/?${query}`).catch((error) => ({ notices: [error.message] }));
-  if (entry !== queue.current || words !== byId("query").value.trim()) return;
-  const nothing = results?.length === 0 ? [NOTHING_FOUND] : [];
-  byId("search-note").replaceChildren(...[...notices, ...nothing].map((notice) => el("div", {}, notice)));
-  if (!results) return;
-  keyword = words;
-  choices.list(results);
-  keepDraft();
+async function pinInTheMiddle() {
+  const map = await mapReady;
+  if (choices.isAimed(map)) return pinAt(map.getCenter(), mentionText(), offer);
+  showNotes(gettext("Click the map where the place is, or move the map so that the place is in its middle."));
+  map.getContainer().focus();
 }
 
-// Typing searches only our own gazetteers: outside services forbid autocomplete.
-let typing;
-byId("query").addEventListener("input", () => {
-  clearTimeout(typing);
-  typing = setTimeout(() => search(false), 150);
-});
-byId("query").addEventListener("keydown", ({ key, target }) => ["Escape", "ArrowDown"].includes(key) && target.blur());
-byId("search").addEventListener("submit", async (event) => {
+function tickAll(checked) {
+  for (const box of form.querySelectorAll("[name=also]")) box.checked = checked;
+  changed();
+}
+
+function setConfidence(level) {
+  form.elements.confidence.value = level;
+  changed();
+}
+
+/** While there is one, it is the answer. Choosing a place takes it away. */
+function setCorrection(given) {
+  correction = given;
+  byId("own-correction").hidden = !correction;
+  if (!correction) return;
+  byId("own-correction").querySelector("bdi").textContent = describeCorrection(correction);
+  byId("own-correction").querySelector("q").textContent = correction.reason;
+}
+
+async function submitCorrection(proposed) {
+  const { item } = workbench;
+  if (!item.can_change) return;
+  const made = await correct(withCurrentTypes(item), proposed);
+  if (!made || workbench.item?.id !== item.id) return;
+  workbench.submit({ ...shownAnswer(), also: [], correction: { ...made, revision: item.revision } });
+}
+
+form.elements.comment.addEventListener("keydown", (event) => {
+  if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
   event.preventDefault();
-  clearTimeout(typing);
-  await search(true);
-  if (choices.toponyms.length) byId("query").blur();
+  event.target.blur();
+  if (event.key === "Enter" && workbench.item?.can_change) workbench.submitShown();
 });
-form.addEventListener("input", keepDraft);
+// The confidence switch belongs to the form but stands outside it, so its events do not pass through the form.
+byId("bench").addEventListener("input", (event) => event.target.form === form && changed());
 form.addEventListener("submit", (event) => event.preventDefault());
-whenMapClicked(mentionText, offer);
+whenMapClicked(() => (workbench.item?.can_change ? mentionText() : null), offer);
+workbench.start();

@@ -3,6 +3,11 @@ import { el } from "./dom.js";
 
 const OUTLINES = new URL("../vendor/world-atlas/countries-50m.json", import.meta.url);
 const tiles = JSON.parse(document.getElementById("tiles").textContent);
+// Sources whose licences ask for a credit with a link, by the prefix of their places' ids.
+const SOURCES = {
+  osm: { name: "OpenStreetMap", credit: "© OpenStreetMap contributors", url: "https://www.openstreetmap.org/copyright" },
+  geonames: { name: "GeoNames", credit: "GeoNames", url: "https://www.geonames.org/" },
+};
 let tiled, outlined;
 
 /** Outlines alone show nothing at street scale, so without tiles a place is framed from far enough to give bearings. */
@@ -14,14 +19,33 @@ export const mapReady = new Promise((resolve) => {
     map.setView([20, 10], 2, { animate: false }).setMinZoom(1).setMaxZoom(18);
     if (tiles.url) {
       // Django's default policy sends no Referer, and OpenStreetMap refuses requests without one.
-      const options = { referrerPolicy: "strict-origin", attribution: el("span", {}, tiles.credit).getHTML() };
-      L.tileLayer(tiles.url, options).once("tileerror", () => addOutlines(map)).once("tileload", () => (tiled = true)).addTo(map);
+      const layer = L.tileLayer(tiles.url, { referrerPolicy: "strict-origin", attribution: credit(tiles.credit) });
+      layer.once("tileerror", () => addOutlines(map));
+      layer.once("tileload", () => (tiled = true));
+      layer.addTo(map);
     } else {
       addOutlines(map);
     }
     resolve(map);
   });
 });
+
+/** The HTML that Leaflet wants for a credit, in which a source's name links to its terms. */
+function credit(text) {
+  const source = Object.values(SOURCES).find(({ name }) => text.includes(name));
+  if (!source) return el("span", {}, text).getHTML();
+  const at = text.indexOf(source.name);
+  const link = el("a", { href: source.url, target: "_blank", rel: "noreferrer" }, source.name);
+  return el("span", {}, text.slice(0, at), link, text.slice(at + source.name.length)).getHTML();
+}
+
+/** Credits the gazetteers that these places come from, whether or not there are tiles. Leaflet shows each once. */
+export function creditPlaces(map, places) {
+  const prefixes = new Set(places.map(({ id }) => id.split(":")[0]));
+  for (const [prefix, source] of Object.entries(SOURCES)) {
+    if (prefixes.has(prefix)) map.attributionControl.addAttribution(credit(source.credit));
+  }
+}
 
 async function addOutlines(map) {
   const world = await (await fetch(OUTLINES)).json();

@@ -2,19 +2,42 @@
 import { get, projectApi } from "./api.js";
 import { byId } from "./dom.js";
 import { Editor } from "./editor.js";
-import { ask, startWorkbench } from "./workbench.js";
+import { ask, Workbench } from "./workbench.js";
 
 /** `opening(item)` gives the spans to start from. */
 export function startMarking({ kind, opening, show = () => {}, keys = {} }) {
-  let flag;
-  const keepDraft = () => queue.keepDraft({ spans: editor.spans, flag });
-  const editor = new Editor(byId("bench"), { onChange: keepDraft, likelyType });
+  let flag = "";
+  const editor = new Editor(byId("bench"), { onChange: changed, likelyType });
+  const workbench = new Workbench({
+    kind,
+    prefetch: true,
+    show(item, answer) {
+      editor.load(item.post, answer?.spans ?? opening(item));
+      setFlag(answer?.flag ?? "");
+      show(item);
+    },
+    async read() {
+      const spans = await editor.result();
+      return spans && { spans, flag };
+    },
+    toBody: (answer) => ({
+      spans: answer.spans.map(({ start, end, type }) => ({ start, end, type })),
+      flag: answer.flag ?? "",
+    }),
+    note: () => flag,
+    keys: () => ({ ...editor.keys, ...keys, ...(byId("flag") && { f: editFlag }) }),
+  });
+
+  function changed() {
+    workbench.changed({ spans: editor.spans, flag });
+  }
 
   async function likelyType(text) {
-    const { aided, post } = queue.current.item;
+    const { aided, post } = workbench.item;
     if (!aided) return null;
     const query = new URLSearchParams({ text, event: post.event });
-    return (await get(`${projectApi}likely-type/?${query}`).catch(() => null))?.type ?? null;
+    const reply = await get(`${projectApi}likely-type/?${query}`).catch(() => null);
+    return reply?.type ?? null;
   }
 
   function setFlag(note) {
@@ -22,27 +45,13 @@ export function startMarking({ kind, opening, show = () => {}, keys = {} }) {
     byId("flag")?.setAttribute("aria-pressed", Boolean(note));
   }
 
-  const queue = startWorkbench({
-    kind,
-    show({ item, draft }) {
-      editor.load(item.post, draft?.spans ?? opening(item));
-      setFlag(draft?.flag ?? "");
-      show(item);
-    },
-    keys: {
-      ...editor.keys,
-      ...keys,
-      async f() {
-        if (!byId("flag")) return;
-        setFlag((await ask("flagging", flag)) ?? flag);
-        keepDraft();
-      },
-      async Enter() {
-        const entry = queue.current;
-        const spans = await editor.result();
-        if (spans && entry === queue.current) queue.submit({ spans, flag });
-      },
-    },
-  });
-  return { editor, queue };
+  async function editFlag() {
+    const note = await ask("flagging", flag);
+    if (note === null) return;
+    setFlag(note);
+    changed();
+  }
+
+  workbench.start();
+  return editor;
 }

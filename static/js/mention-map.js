@@ -1,5 +1,5 @@
 import { byId, el } from "./dom.js";
-import { mapReady } from "./map.js";
+import { creditPlaces, mapReady } from "./map.js";
 
 const places = JSON.parse(byId("places").textContent);
 
@@ -11,6 +11,7 @@ function popup(place) {
 }
 
 mapReady.then((map) => {
+  creditPlaces(map, places);
   const style = { renderer: L.canvas(), color: "#fff", weight: 1, fillColor: "#0072b2", fillOpacity: 0.7 };
   // The most mentioned come first, so that smaller circles lie on top.
   const circles = places.map((place) => {

@@ -1,10 +1,11 @@
 // Draws a post with its spans. Offsets are the server's, in code points; no length is ever measured here.
-import { byId, el } from "./dom.js";
+import { el } from "./dom.js";
+import { typeName } from "./types.js";
 
-export const types = JSON.parse(byId("types").textContent);
-export const typeName = (code) => types.find((type) => type.code === code)?.name ?? gettext("Choose a type");
 export const overlaps = (a, b) => a.start < b.end && b.start < a.end;
 export const direction = (post) => (post.lang === "ar" ? "rtl" : "ltr");
+// Tags are placed in reading order, so only the last few can be in the way.
+const NEARBY_TAGS = 40;
 
 export class PostView {
   constructor(box) {
@@ -20,6 +21,7 @@ export class PostView {
   load(post) {
     this.post = post;
     this.chars = Array.from(post.text);
+    this.unbreakable = new Set(post.unbreakable);
     Object.assign(this.text, { dir: direction(post), lang: post.lang });
   }
 
@@ -31,22 +33,25 @@ export class PostView {
   draw(spans) {
     const borders = [0, this.chars.length, ...this.post.tokens.flat(), ...spans.flatMap((s) => [s.start, s.end])];
     const cuts = [...new Set(borders)].sort((a, b) => a - b);
-    const nodes = [];
+    const nodes = new DocumentFragment();
     this.marks = [];
+    // Where spans overlap, the first has the character.
+    const spanAt = new Array(this.chars.length);
+    for (const span of spans.toReversed()) spanAt.fill(span, span.start, span.end);
     let token = 0;
     cuts.slice(1).forEach((end, index) => {
       const piece = { start: cuts[index], end };
       while (this.post.tokens[token]?.[1] <= piece.start) token += 1;
       const node = this.post.tokens[token]?.[0] <= piece.start ? this.word(piece, token) : this.slice(piece);
-      const span = spans.find((each) => overlaps(each, piece));
+      const span = spanAt[piece.start];
       if (span && this.marks.at(-1)?.span !== span) {
         this.marks.push({ span, node: el("mark", { "data-type": span.type, class: span.look }) });
-        nodes.push(this.marks.at(-1).node);
+        nodes.append(this.marks.at(-1).node);
       }
       if (span) this.marks.at(-1).node.append(node);
-      else nodes.push(node);
+      else nodes.append(node);
     });
-    this.text.replaceChildren(...nodes);
+    this.text.replaceChildren(nodes);
     this.tags.replaceChildren(...this.marks.flatMap(({ span }) => span.tag ?? []));
     this.placeTags();
   }
@@ -63,7 +68,8 @@ export class PostView {
     const tagged = this.marks.filter(({ span, node }) => span.tag && node.getClientRects().length);
     const measured = tagged.map(({ span: { tag }, node }) => [tag, node.getClientRects()[0], tag.getBoundingClientRect()]);
     const placed = [];
-    const clash = (a) => placed.find((b) => Math.abs(a.y - b.y) < a.height && a.x < b.x + b.width && b.x < a.x + a.width);
+    const collide = (a, b) => Math.abs(a.y - b.y) < a.height && a.x < b.x + b.width && b.x < a.x + a.width;
+    const clash = (spot) => placed.slice(-NEARBY_TAGS).find((other) => collide(spot, other));
     const rtl = this.text.dir === "rtl";
     for (const [tag, words, { width, height }] of measured) {
       const x = Math.max(0, Math.min((rtl ? words.right - width : words.left) - frame.left, frame.width - width));
@@ -97,7 +103,7 @@ export class PostView {
   /** The next offset, forwards (1) or backwards (-1), that does not cut a character in two. */
   step(offset, by) {
     do offset += by;
-    while (this.post.unbreakable.includes(offset));
+    while (this.unbreakable.has(offset));
     return offset;
   }
 }

@@ -4,7 +4,7 @@ import { bindKeys } from "./keys.js";
 
 const editor = new Editor(byId("bench"));
 editor.load(JSON.parse(byId("post").textContent), []);
-bindKeys(document.body, {
+bindKeys(document.body, () => ({
   ...editor.keys,
   async Enter() {
     const spans = await editor.result();
@@ -12,4 +12,4 @@ bindKeys(document.body, {
     byId("answer").elements.spans.value = JSON.stringify(spans);
     byId("answer").submit();
   },
-});
+}));

@@ -4,12 +4,14 @@ import { overlaps, PostView, tag } from "./post-view.js";
 
 const TAKE_KEYS = ["j", "k", "l"];
 const same = (a, b) => a.start === b.start && a.end === b.end && a.type === b.type;
+let annotations = [];
 
-const { editor, queue } = startMarking({
+const editor = startMarking({
   kind: "review",
   opening: (item) => item.agreed,
-  keys: Object.fromEntries(TAKE_KEYS.map((key, index) => [key, () => take(queue.current.item.annotations[index])])),
+  keys: Object.fromEntries(TAKE_KEYS.map((key, index) => [key, () => take(annotations[index])])),
   show(item) {
+    annotations = item.annotations;
     byId("why").textContent = item.why;
     byId("annotations").replaceChildren();
     item.annotations.forEach((annotation, index) => addRow(item, annotation, index));
@@ -17,7 +19,7 @@ const { editor, queue } = startMarking({
 });
 
 function take(annotation) {
-  if (annotation) editor.change(annotation.spans, null);
+  if (annotation) editor.change(structuredClone(annotation.spans), null);
 }
 
 /** Every row is the same text at the same width, so the words stand under one another. */
