@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -7,18 +8,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.assignments import api
-from annotator.assignments.answers import submit
+from annotator.assignments.answers import StaleAnswer, submit
 from annotator.assignments.models import Assignment, Reason, Stage, Task
 from annotator.assignments.visibility import visible_answers
 from annotator.labeling.consensus import consensus
 from annotator.labeling.services import annotation, suggestion_for
 from annotator.projects.access import member_of
-from annotator.projects.models import Role
+from annotator.projects.models import Member, Role
 from modelserver.spans import dump_spans, load_spans
 
 
 class AnnotationSerializer(api.AnswerSerializer):
-    spans = api.SpanSerializer(many=True)
+    spans = api.span_list()
     flag = serializers.CharField(
         required=False, allow_blank=True, max_length=1000, help_text="A note that sends the post to review."
     )
@@ -43,7 +44,8 @@ class ReviewSerializer(api.OfferSerializer):
 )
 @api_view(["POST"])
 def next_to_label(request: Request, slug: str) -> Response:
-    return api.offer(request, member_of(request, slug, Role.ANNOTATOR), [Stage.LABEL], _present_labeling, _suggested)
+    member = member_of(request, slug, Role.ANNOTATOR)
+    return _offer_labeling(member, ahead=api.switch(request, "ahead"))
 
 
 @extend_schema(
@@ -55,22 +57,62 @@ def next_to_label(request: Request, slug: str) -> Response:
 )
 @api_view(["POST"])
 def next_to_review(request: Request, slug: str) -> Response:
-    return api.offer(request, member_of(request, slug, Role.META, Role.ADMIN), [Stage.REVIEW], _present_review)
+    member = member_of(request, slug, Role.META, Role.ADMIN)
+    return _offer_review(member, ahead=api.switch(request, "ahead"))
 
 
-@extend_schema(
+_SUBMIT_SCHEMA = extend_schema(
+    methods=["PUT"],
     summary="Submit or change your spans",
+    parameters=[api.NEXT],
     request=AnnotationSerializer,
     responses={200: api.StoredSerializer, 409: api.TOO_LATE},
 )
-@api_view(["PUT"])
-def submit_spans(request: Request, pk: int, stage: Stage) -> Response:
-    assignment = api.own_assignment(request, pk, [stage])
+
+
+@extend_schema(methods=["GET"], summary="A post that you were given, with your answer", responses=LabelingSerializer)
+@_SUBMIT_SCHEMA
+@api_view(["GET", "PUT"])
+def labeling_item(request: Request, pk: int) -> Response:
+    assignment = api.own_assignment(request, pk, [Stage.LABEL])
+    if request.method == "PUT":
+        return _submit_spans(request, assignment, _offer_labeling)
+    return api.own_item(assignment, _present_labeling)
+
+
+@extend_schema(methods=["GET"], summary="A post that you were given, with your decision", responses=ReviewSerializer)
+@_SUBMIT_SCHEMA
+@api_view(["GET", "PUT"])
+def review_item(request: Request, pk: int) -> Response:
+    assignment = api.own_assignment(request, pk, [Stage.REVIEW])
+    if request.method == "PUT":
+        return _submit_spans(request, assignment, _offer_review)
+    return api.own_item(assignment, _present_review)
+
+
+def _submit_spans(request: Request, assignment: Assignment, offer_next: Callable[[Member], Response]) -> Response:
     task, member = assignment.task, assignment.member
+    wants_next = api.switch(request, "next")
     given = api.validated(AnnotationSerializer, request)
     spans = api.checked_spans(given["spans"], task.post, member.project)
-    submit(task, member, annotation(spans, given.get("flag", "")), given.get("seconds"))
-    return Response({"id": pk})
+    answer = annotation(spans, given.get("flag", ""))
+    try:
+        stored = submit(task, member, answer, **api.submit_options(assignment, given))
+    except StaleAnswer as error:
+        return api.stale_reply(error)
+    reply = api.stored_json(stored)
+    if wants_next:
+        # The member is read again, as a wrong answer to a check question may have paused them.
+        reply["next"] = offer_next(member_of(request, member.project.slug)).data
+    return Response(reply)
+
+
+def _offer_labeling(member: Member, ahead: bool = False) -> Response:
+    return api.offer(member, [Stage.LABEL], _present_labeling, _suggested, ahead=ahead)
+
+
+def _offer_review(member: Member, ahead: bool = False) -> Response:
+    return api.offer(member, [Stage.REVIEW], _present_review, ahead=ahead)
 
 
 def _suggested(task: Task) -> dict[str, Any]:

@@ -1,20 +1,44 @@
 """What a person may read to place a mention: the post's links, its thread and its hashtags."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import regex
 from django.db.models import Q, QuerySet
 
 from annotator.posts.models import Post
 from annotator.prepared import prepared
+from annotator.projects.models import Member
 from modelserver.tokens import LINK
 
 _HASHTAG = regex.compile(rf"{LINK}(*SKIP)(*FAIL)|#\w*\p{{L}}\w*")
 RELATED = 25
+EXCERPT_MARGIN = 280  # on each side of a mention, which keeps a tweet whole
 
 
-def links(text: str) -> list[str]:
-    return regex.findall(LINK, text)
+class PostLink(NamedTuple):
+    raw: str
+    masked: str
+
+
+def links_for(member: Member, post: Post) -> list[PostLink]:
+    """The post's links that this member may follow. A crowd worker gets none that holds an account or a number."""
+    links = []
+    for match in regex.finditer(LINK, post.text):
+        link = PostLink(raw=match[0], masked=post.masked[match.start() : match.end()])
+        if member.kind != Member.Kind.CROWD or link.masked == link.raw:
+            links.append(link)
+    return links
+
+
+def excerpt(text: str, start: int, end: int) -> dict[str, str]:
+    """A stretch of a text, with what stands before and after it."""
+    first = max(0, start - EXCERPT_MARGIN)
+    last = end + EXCERPT_MARGIN
+    return {
+        "before": ("…" if first > 0 else "") + text[first:start],
+        "text": text[start:end],
+        "after": text[end:last] + ("…" if last < len(text) else ""),
+    }
 
 
 def hashtags(post: Post) -> list[str]:

@@ -1,25 +1,34 @@
 """Everything that the linking page shows of one assignment."""
 
+from collections import Counter
 from typing import Any, cast
 
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from annotator.assignments.models import PHASES, Assignment, Task
+from annotator.assignments.models import EARLIER_STAGES, PHASES, Assignment, Task
 from annotator.assignments.visibility import visible_answers
+from annotator.gazetteer.search import search
 from annotator.linking import context
 from annotator.linking.candidates import Ranking, candidates_for, gazetteer_order
-from annotator.linking.judging import Namesake, open_namesakes
+from annotator.linking.judging import GROUP_LIMIT, group_of, open_namesakes
 from annotator.linking.models import Link
 from annotator.posts.mentions import mentions_of
-from annotator.posts.models import Mention
+from annotator.posts.models import Mention, Post
 from annotator.prepared import prepared
+from annotator.projects.countries import country_names
+from annotator.projects.models import Member
 from modelserver.places import Toponym, distance_km
-from modelserver.privacy import mask
+
+Json = dict[str, Any]
+
+# A post must be masked whole before a part of it is shown, so the namesakes stop at this much text.
+NAMESAKE_CHARACTERS = 200_000
+SURROUNDINGS = 10
 
 
-def present(assignment: Assignment) -> dict[str, Any]:
-    task = assignment.task
+def present(assignment: Assignment) -> Json:
+    task, member = assignment.task, assignment.member
     post, mention = task.post, cast(Mention, task.mention)
     mention.post = post
     ranking = _for_check(assignment.shown, mention) if task.is_check else candidates_for(task, mention)
@@ -30,59 +39,156 @@ def present(assignment: Assignment) -> dict[str, Any]:
         "source": ranking.source,
         "revision": post.revision,
     }
-    votes = visible_answers(assignment.member, deciding=task).select_related("task").order_by("task", "slot")
-    judgements = [
-        {**vote.answer, "toponym": _brief(vote.answer["toponym"]), "phase": PHASES[vote.task.stage]}
-        for vote in votes
-        if vote.answer
-    ]
-    chosen = [j["toponym"] for j in judgements if j["phase"] == 1 and j["toponym"]]
+
+    group = [other.task for other in group_of(assignment)]
+    namesakes = [*group, *open_namesakes(assignment)][:GROUP_LIMIT]
+    if namesakes and task.stage in EARLIER_STAGES:
+        assignment.shown["newest_namesake"] = max(other.pk for other in namesakes)
+    judgements = _earlier_judgements(member, task, post.masked)
+    answer = None
+    if assignment.answer:
+        answer = _judgement_json(assignment.answer, post.masked)
+        answer["also"] = [other.mention_id for other in group]
+
+    event = post.event
+    is_lost = not ranking.toponyms and not event.bbox
     return {
         "phase": PHASES[task.stage],
         "mention": mention.span._asdict(),
+        "revision": post.revision,
+        "answer": answer,
         "candidates": [_brief(toponym) for toponym in ranking.toponyms],
         "preselect": preselect,
         "other_mentions": _other_mentions(task),
-        "same_name": [_in_context(other, mention) for other in open_namesakes(assignment)],
+        "same_name": _namesakes_json(namesakes, assignment, judgements, always_listed=len(group)),
         "judgements": judgements,
-        "distance_km": round(distance_km(*chosen), 1) if len(chosen) == 2 else None,
+        "distance_km": _distance(judgements),
         "why": task.get_reason_display(),
-        "event": {name: getattr(post.event, name) for name in ("name", "countries", "bbox", "url")},
-        "reading": {
-            "links": [
-                {"text": link, "url": reverse("post_link", args=[assignment.pk, number])}
-                for number, link in enumerate(context.links(post.masked))
-            ],
-            "hashtags": context.hashtags(post),
-            "thread": bool(context.thread(post)),
+        "event": {
+            "name": event.name,
+            "countries": event.countries,
+            "bbox": event.bbox,
+            "url": event.url,
+            "surroundings": [_brief(place) for place in _surroundings(task)] if is_lost else [],
         },
+        "reading": _reading(assignment),
     }
 
 
-def _for_check(shown: dict[str, Any], mention: Mention) -> Ranking:
+def _for_check(shown: Json, mention: Mention) -> Ranking:
     """The ranker may have learned this very link, so it has no say."""
     plain = gazetteer_order(mention)
     toponyms = sorted(plain.toponyms, key=lambda toponym: toponym["id"] not in shown.get("candidates", [])[:1])
     return plain._replace(toponyms=toponyms, preselect=shown.get("preselect", False))
 
 
-def _other_mentions(task: Task) -> list[dict[str, Any]]:
+def _earlier_judgements(member: Member, task: Task, text: str) -> list[Json]:
+    if task.stage not in EARLIER_STAGES:
+        return []
+    judgements = []
+    for vote in visible_answers(member, deciding=task).select_related("task").order_by("task", "slot"):
+        if vote.answer:
+            judgements.append(_judgement_json(vote.answer, text) | {"phase": PHASES[vote.task.stage]})
+    return judgements
+
+
+def _judgement_json(judgement: Json, text: str) -> Json:
+    correction = judgement["correction"]
+    if correction:
+        spans = [span | {"text": text[span["start"] : span["end"]]} for span in correction["spans"]]
+        correction = correction | {"spans": spans}
+    return judgement | {"toponym": _brief(judgement["toponym"]), "correction": correction}
+
+
+def _distance(judgements: list[Json]) -> float | None:
+    chosen = [it["toponym"] for it in judgements if it["phase"] == 1 and it["toponym"]]
+    return round(distance_km(*chosen), 1) if len(chosen) == 2 else None
+
+
+def _namesakes_json(
+    tasks: list[Task], assignment: Assignment, judgements: list[Json], always_listed: int
+) -> list[Json]:
+    own_task = assignment.task
+    own_key = cast(Mention, own_task.mention).key
+    posts = {post.pk: post for post in _posts(ids=sorted({task.post_id for task in tasks}))}
+    masked_lengths: dict[int, int] = {}
+    rows: list[Json] = []
+    for task in tasks:
+        post = posts.get(task.post_id)
+        if post is None:  # An admin has just deleted it.
+            continue
+        masked_lengths[post.pk] = len(post.text)
+        if len(rows) >= always_listed and sum(masked_lengths.values()) > NAMESAKE_CHARACTERS:
+            break
+        mention = cast(Mention, task.mention)
+        its_judgements = _earlier_judgements(assignment.member, task, post.masked)
+        is_exact = mention.key == own_key
+        is_same_dispute = task.stage not in EARLIER_STAGES or (
+            task.reason == own_task.reason and _say_the_same(judgements, its_judgements)
+        )
+        row = {
+            "id": mention.pk,
+            "exact": is_exact,
+            "ticked": is_exact and is_same_dispute,
+            "type": mention.type,
+            "lang": post.lang,
+            "why": task.get_reason_display() if task.stage in EARLIER_STAGES else "",
+            "judgements": its_judgements,
+        }
+        rows.append(row | context.excerpt(post.masked, mention.start, mention.end))
+    return rows
+
+
+def _say_the_same(first: list[Json], second: list[Json]) -> bool:
+    """Whoever gave them. A correction is about one post's words, so it is like no other."""
+    if any(judgement["correction"] for judgement in [*first, *second]):
+        return False
+    return Counter(map(_verdict, first)) == Counter(map(_verdict, second))
+
+
+def _verdict(judgement: Json) -> tuple[Any, ...]:
+    toponym_id = judgement["toponym"]["id"] if judgement["toponym"] else None
+    return judgement["phase"], toponym_id, judgement["confidence"], judgement["comment"]
+
+
+@prepared
+def _posts(*, ids: list[int]) -> QuerySet[Post]:
+    return Post.objects.filter(pk__in=ids).select_related("event")
+
+
+def _other_mentions(task: Task) -> list[Json]:
     others = [other for other in mentions_of(post=task.post_id) if other.pk != task.mention_id]
     # On a control post or a check question, a repeat of the name would give away its answer.
-    places = {} if task.unaided or task.is_check else dict(_places(mentions=[other.pk for other in others]))
+    places = {} if task.unaided or task.is_check else dict(_places(post=task.post_id))
     return [{**other.span._asdict(), "toponym": _brief(places.get(other.pk))} for other in others]
 
 
 @prepared
-def _places(*, mentions: list[int]) -> QuerySet[Link, tuple[int, Toponym | None]]:
+def _places(*, post: int) -> QuerySet[Link, tuple[int, Toponym | None]]:
+    mentions = Mention.objects.filter(post=post)
     return Link.objects.current().filter(mention__in=mentions).values_list("mention", "toponym")
 
 
-def _in_context(other: Namesake, mention: Mention) -> dict[str, Any]:
-    text, start, end = mask(other.text), other.start, other.end
-    parts = {"before": text[:start], "text": text[start:end], "after": text[end:]}
-    return {"id": other.mention, "exact": other.key == mention.key, "type": other.type, "lang": other.lang, **parts}
+def _surroundings(task: Task) -> list[Toponym]:
+    """Places that show roughly where the event is: its countries, or else some that it has been linked to."""
+    event = task.post.event
+    places = []
+    for code in event.countries[:SURROUNDINGS]:
+        found = search(task.post.project, country_names().get(code, code), event=event, limit=3).toponyms
+        places += [it for it in found if it["level"] == "country" and it["country_code"] == code][:1]
+    if places or task.unaided or task.is_check:
+        return places
+    links = Link.objects.decided().filter(mention__event=event).exclude(toponym_id="")
+    return [cast(Toponym, link.toponym) for link in links[:SURROUNDINGS]]
 
 
-def _brief(toponym: Toponym | None) -> dict[str, Any] | None:
+def _reading(assignment: Assignment) -> Json:
+    post = assignment.task.post
+    links = []
+    for number, link in enumerate(context.links_for(assignment.member, post)):
+        links.append({"text": link.masked, "url": reverse("post_link", args=[assignment.pk, number])})
+    return {"links": links, "hashtags": context.hashtags(post), "thread": bool(context.thread(post))}
+
+
+def _brief(toponym: Toponym | None) -> Json | None:
     return {name: value for name, value in toponym.items() if name != "osm_json"} if toponym else None

@@ -113,24 +113,28 @@ function read() {
 }
 
 function toBody({ toponym, confidence, keyword, comment, features, also, correction }, item) {
+  const also_before = item.answer?.also ?? [];
   if (correction) {
     const spans = correction.spans.map(({ start, end, type }) => ({ start, end, type }));
-    return { correction: { ...correction, spans }, comment };
+    return { correction: { ...correction, spans }, comment, also_before };
   }
-  const ids = { also: also.toSorted(), also_before: item.answer?.also ?? [] };
-  return { toponym: toponym && toponym.id, confidence, keyword, comment, features, ...ids };
+  const id = toponym && toponym.id;
+  return { toponym: id, confidence, keyword, comment, features, also: also.toSorted(), also_before };
 }
 
-function saved(body, { left_out, also }) {
+function saved(body, { left_out, kept }) {
   const notes = [];
   if (left_out.length) {
     const text = gettext("Saved, but for %s of the ticked mentions, which others had finished.");
     notes.push(interpolate(text, [left_out.length]));
   }
-  const kept = also.filter((id) => !body.also?.includes(id));
   if (kept.length) {
     const text = gettext("Your earlier answer stands for %s of the unticked mentions, which have moved on.");
     notes.push(interpolate(text, [kept.length]));
+  }
+  if (body.correction && body.also_before?.length) {
+    const text = gettext("The correction is for this mention alone. Your earlier answer stands for the other %s.");
+    notes.push(interpolate(text, [body.also_before.length]));
   }
   if (notes.length) say("group", [notes.join(" ")]);
 }

@@ -243,8 +243,8 @@ export class Queue {
     if (this.isSending(item.id) || (known && isOpen(known))) return;
     // An answer that was withdrawn comes round again.
     let stale = known ? [known] : [];
-    if (item.pilot) {
-      // A pilot round goes first. The posts that give way to it are offered again afterwards.
+    if (item.pilot && !this.entries.findLast((entry) => !isOpen(entry))?.item.pilot) {
+      // A pilot round that has just started goes first. The posts that give way to it are offered again afterwards.
       const inHand = (entry) => entry === this.current && entry.draft;
       stale = [...stale, ...this.entries.filter((entry) => isOpen(entry) && !entry.item.pilot && !inHand(entry))];
     }
