@@ -1,72 +1,203 @@
 """The workflow's rules, as checks on the whole database. They are written apart from the code that keeps them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import combinations
+from types import SimpleNamespace
 
+from django.utils import timezone
+
+from annotator.assignments.eligibility import stranded
+from annotator.assignments.models import Assignment, Task
 from annotator.assignments.visibility import visible_answers
+from annotator.linking.models import Link
+from annotator.posts.models import Mention, Post
+from annotator.projects.models import Event, Member, Project
+from modelserver.spans import Span
 
 OPEN = ("new", "started", "full")
+ROLES = {"label": "annotator", "review": "meta", "link1": "annotator", "link2": "meta", "link3": "expert"}
 
 
-def check(project, acknowledged):
-    posts = project.posts.prefetch_related("tasks__assignments", "mentions__links")
-    stored, open_items = {}, set()
-    for post in posts:
-        tasks = sorted(post.tasks.all(), key=lambda task: task.pk)
-        for task in tasks:
-            _slots(task)
-            stored |= {a.pk: a.answer for a in task.assignments.all() if a.state == "submitted"}
-        waiting = Counter(task.mention_id for task in tasks if task.state in OPEN)
-        open_items |= {(post.pk, mention) for mention in waiting}
-        assert waiting[None] == (0 if post.decided_at else 1), "a post is decided or waits in exactly one queue"
-        _mentions(post, waiting, tasks)
-        _consensus(post, [task for task in tasks if not task.mention_id and task.state != "withdrawn"])
-    assert {pk: _essence(answer) for pk, answer in stored.items()} == acknowledged, "stored is what was acknowledged"
-    for member in project.members.filter(removed=False):
-        seen = visible_answers(member).exclude(member=member).values_list("task__post", "task__mention")
-        assert not open_items & set(seen), "nobody sees another's answer on an open item"
+def rows(model):
+    return [SimpleNamespace(**row) for row in model.objects.order_by("pk").values()]
 
 
-def _essence(answer):
+class World:
+    """Every row that the workflow keeps, read at one moment and joined up."""
+
+    def __init__(self):
+        self.posts = {post.id: post for post in rows(Post)}
+        self.mentions = {mention.id: mention for mention in rows(Mention)}
+        self.tasks = {task.id: task for task in rows(Task)}
+        self.assignments = rows(Assignment)
+        self.history = defaultdict(list)  # from an item, as (post, mention), to its tasks
+        for post in self.posts.values():
+            post.mentions = []
+        for mention in self.mentions.values():
+            mention.span = Span(mention.start, mention.end, mention.type)
+            mention.link = None
+            self.posts[mention.post_id].mentions.append(mention)
+        for link in rows(Link):
+            if not link.retired_at:
+                self.mentions[link.mention_id].link = link
+        for task in self.tasks.values():
+            task.assignments, task.votes = [], []
+            if task.state != "check":
+                self.history[task.post_id, task.mention_id].append(task)
+        for assignment in self.assignments:
+            task = self.tasks[assignment.task_id]
+            task.assignments.append(assignment)
+            if assignment.state == "submitted" and assignment.slot is not None:
+                task.votes.append(assignment)
+
+    def waiting(self, post, mention=None):
+        return [task for task in self.history[post, mention] if task.state in OPEN]
+
+    def deciding(self, post, mention=None):
+        """The last task with a vote since the item was started or reopened."""
+        deciding = None
+        for task in self.history[post, mention]:
+            if task.stage in ("label", "link1") or task.reason == "reopened":
+                deciding = None
+            if task.votes:
+                deciding = task
+        return deciding
+
+    def outcome(self):
+        """What people can see of the project's state. An action and its undo leave this as it was."""
+        seen = {"votes": {vote.id: vote.answer for task in self.tasks.values() for vote in task.votes}}
+        for post in self.posts.values():
+            seen[post.id] = (post.decided_by, post.is_copy, self._queue(post.id, None))
+            for mention in current(post) if post.decided_at else []:
+                link = mention.link and (mention.link.id, mention.link.toponym_id)
+                seen[post.id, mention.id] = (mention.span, link, self._queue(post.id, mention.id))
+        return seen
+
+    def _queue(self, post, mention):
+        return [(task.id, task.stage, task.reason) for task in self.waiting(post, mention)]
+
+
+def current(post):
+    return [mention for mention in post.mentions if not mention.retired_at]
+
+
+def essence(answer):
     if "spans" in answer:
         return answer["spans"]
-    return answer["correction"]["spans"] if answer["correction"] else answer["toponym"] and answer["toponym"]["id"]
+    if answer["correction"]:
+        return answer["correction"]["spans"]
+    return answer["toponym"] and answer["toponym"]["id"]
 
 
-def _votes(task):
-    return [a.answer for a in task.assignments.all() if a.state == "submitted"]
+def check(world, before, acknowledged, set_aside):
+    members = {member.id: member for member in rows(Member)}
+    for task in world.tasks.values():
+        _slots(task, set_aside)
+    for post in world.posts.values():
+        assert len(world.waiting(post.id)) == (0 if post.decided_at else 1), "a post is decided or waits, once"
+        _labels(world, post)
+        _links(world, post)
+        if post.id in before.posts:
+            _corrections_stand(before.posts[post.id], post)
+    stored = {}
+    for assignment in world.assignments:
+        if assignment.state == "submitted" and members[assignment.member_id].kind != "imported":
+            stored[assignment.id] = essence(assignment.answer)
+    assert stored == acknowledged, "what is stored is what was acknowledged"
+    _nothing_is_stuck_unseen(world, members)
 
 
-def _slots(task):
-    held = [a for a in task.assignments.all() if a.state in ("leased", "submitted")]
-    assert len({a.slot for a in held} & set(range(task.slots))) == len(held), "each holds a slot of their own"
-    assert all(a.slot is None for a in task.assignments.all() if a not in held)
+def check_blindness(world, member):
+    seen = visible_answers(member).exclude(member=member).values_list("task__post", "task__mention")
+    assert not any(world.waiting(*item) for item in seen), "nobody sees another's answer on an open item"
+
+
+def _slots(task, set_aside):
+    if task.state == "check":
+        assert all(assignment.slot is None for assignment in task.assignments), "a check takes no slot"
+        return
+    leases = [assignment for assignment in task.assignments if assignment.state == "leased"]
+    held = [*leases, *task.votes]
+    assert len({each.slot for each in held} & set(range(task.slots))) == len(held), "each holds a slot of their own"
+    assert all(each.slot is None for each in task.assignments if each not in held)
+    assert not any(each.member_id in set_aside for each in held), "a set-aside answer does not count"
     if task.state in OPEN:
         assert (task.state == "full") == (len(held) == task.slots)
-        assert len(_votes(task)) < task.slots, "the last answer decides in the same step"
+        assert len(task.votes) < task.slots, "the last answer decides in the same step"
     else:
-        assert len(held) == len(_votes(task)), "no lease outlives its task"
-        assert task.state != "done" or len(held) == task.slots
+        assert not leases, "no lease outlives its task"
 
 
-def _mentions(post, waiting, tasks):
-    current = [mention for mention in post.mentions.all() if not mention.retired_at]
-    assert not any(a.span.overlaps(b.span) for a, b in combinations(current, 2)), "mentions never overlap"
-    for mention in post.mentions.all():
-        links = [link for link in mention.links.all() if not link.retired_at]
-        assert len(links) + waiting[mention.pk] == (mention in current), "a mention is linked or waits, once"
-        for link in links:
-            task = [task for task in tasks if task.mention_id == mention.pk and task.state != "withdrawn"][-1]
-            assert task.stage == f"link{link.phase}"
-            assert {_essence(vote) for vote in _votes(task)} == {link.toponym_id or None}
-            assert link.phase == 3 or (link.toponym and all(vote["confidence"] > 1 for vote in _votes(task)))
-
-
-def _consensus(post, tasks):
-    corrected = any("correction" in (mention.made_by, mention.retired_by) for mention in post.mentions.all())
-    if not post.decided_at or corrected:
+def _labels(world, post):
+    """A decided post's mentions are what its deciding answers say, apart from corrections."""
+    mentions = current(post)
+    assert not any(a.span.overlaps(b.span) for a, b in combinations(mentions, 2)), "mentions never overlap"
+    task = world.deciding(post.id)
+    if not post.decided_at:
         return
-    answers = _votes(tasks[-1])
-    marked = Counter((span["start"], span["end"], span["type"]) for answer in answers for span in answer["spans"])
-    majority = {span for span, count in marked.items() if 2 * count > len(answers)}
-    assert {mention.span for mention in post.mentions.all() if not mention.retired_at} == majority
+    assert post.decided_by == ({"label": "consensus", "review": "review"}[task.stage] if task else "import")
+    if task is None:
+        return
+    assert 2 * len(task.votes) > task.slots
+    marked = Counter(Span(**span) for vote in task.votes for span in vote.answer["spans"])
+    majority = {span for span, count in marked.items() if 2 * count > len(task.votes)}
+    corrected = [each.span for each in post.mentions if "correction" in (each.made_by, each.retired_by)]
+    for mention in mentions:
+        assert mention.span in majority or mention.made_by == "correction", "nobody's mention is invented"
+    for span in majority - {mention.span for mention in mentions}:
+        assert any(map(span.overlaps, corrected)), "only a correction overrules the annotators"
+
+
+def _links(world, post):
+    for mention in post.mentions:
+        waiting = world.waiting(post.id, mention.id)
+        assert bool(mention.link) + len(waiting) == (not mention.retired_at), "a mention is linked or waits, once"
+        task = world.deciding(post.id, mention.id)
+        if waiting and task:
+            assert waiting[0].id >= task.id, "a later phase's answer stands"
+        if mention.link and mention.link.phase != Link.IMPORTED:
+            assert (task.stage, len(task.votes)) == (f"link{mention.link.phase}", task.slots)
+            assert {essence(vote.answer) for vote in task.votes} == {mention.link.toponym_id or None}
+            is_sure = all(vote.answer["confidence"] > 1 for vote in task.votes)
+            assert mention.link.phase == 3 or (mention.link.toponym and is_sure)
+
+
+def _corrections_stand(before, post):
+    """Only a reviewer or another correction undoes a correction."""
+    was_current = {mention.id for mention in current(before)}
+    dropped = [mention.span for mention in before.mentions if mention.retired_by == "correction"]
+    for mention in post.mentions:
+        if mention.id in was_current and mention.retired_at and mention.made_by == "correction":
+            assert mention.retired_by in ("correction", "review"), "a corrected mention vanished"
+        is_new = mention.id not in was_current and not mention.retired_at
+        if is_new and mention.made_by != "correction" and post.decided_by == "consensus":
+            assert not any(map(mention.span.overlaps, dropped)), "a dropped mention came back"
+
+
+def _nothing_is_stuck_unseen(world, members):
+    project, now = Project.objects.get(), timezone.now()
+    countries = dict(Event.objects.values_list("pk", "countries"))
+    team = [each for each in members.values() if each.kind == "team" and not each.removed and not each.paused]
+    unserved = defaultdict(set)
+    for task in world.tasks.values():
+        live = [each for each in task.assignments if each.state == "leased" and each.expires_at > now]
+        needs_someone = task.state in OPEN and len(task.votes) + len(live) < task.slots
+        if needs_someone and not any(_may_take(world, project, each, task, countries) for each in team):
+            unserved[task.stage].add(task.id)
+    for stage, tasks in unserved.items():
+        assert tasks == set(stranded(project, stage).values_list("pk", flat=True)), "what nobody can take is listed"
+
+
+def _may_take(world, project, member, task, countries):
+    knows_country = not member.countries or set(member.countries) & set(countries[task.event_id])
+    if ROLES[task.stage] not in member.roles or not knows_country or task.lang not in (member.languages or [task.lang]):
+        return False
+    for other in world.history[task.post_id, task.mention_id]:
+        for own in (each for each in other.assignments if each.member_id == member.id):
+            if other is task and own.state in ("submitted", "skipped"):
+                return False
+            is_later_stage = task.stage not in ("label", "link1")
+            is_same_round = other.round == task.round and other.stage != task.stage
+            if own.answer and is_later_stage and is_same_round and not project.small_team:
+                return False
+    return True
