@@ -17,7 +17,6 @@ def may_start_right(participant: Participant) -> bool:
     Such questions are kept below the pass mark, however many are asked, so that nobody passes by only pressing Enter.
     """
     asked = participant.member.assignments.filter(leased_at__gte=participant.joined_at)
-    # A skipped question is replaced, so a right start on it still counts against the next one.
     starts = [starts_right(question) for question in asked.select_related("task__question")]
     standing = asked.exclude(state=Assignment.State.SKIPPED).count()
     return (sum(starts) + 1) / (standing + 1) < participant.study.pass_mark

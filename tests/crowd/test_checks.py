@@ -14,7 +14,7 @@ from annotator.crowd.models import Check, Mark
 from annotator.gazetteer.search import search
 from annotator.labeling.services import reopen_post
 from annotator.linking.models import Link
-from annotator.posts.models import Suggestion
+from annotator.posts.models import Mention, Suggestion
 from annotator.projects.errors import Conflict
 from modelserver.spans import Span, check_spans
 from tests.crowd.helpers import gold_post, is_check, new_checks, new_posts, right, work
@@ -91,7 +91,7 @@ def test_a_check_carries_the_suggestion_from_before_it_was_decided(team, always_
     assert shown[good.external_id] != [span(good.text, "Kochi")]
 
 
-def test_a_linking_check_offers_a_decoy_only_where_no_real_mention_could_inherit_it(team, always_check, monkeypatch):
+def test_a_linking_check_offers_a_decoy_and_answers_for_no_real_mention(team, always_check, monkeypatch):
     monkeypatch.setattr(suggesting, "SPOILED", 1)
     text = "Sirens in Tripoli and Tripoli"
     post = team.post(text, span(text, "Tripoli"), {"start": 22, "end": 29, "type": "ctc"})
@@ -114,9 +114,9 @@ def test_a_linking_check_offers_a_decoy_only_where_no_real_mention_could_inherit
     team.post("Rain in Tripoli", span("Rain in Tripoli", "Tripoli"))
     other = team.person()
     item = other.next("linking")
-    assert item["candidates"][0]["id"] == town["id"]
-    other.link(town["id"], also=[item["same_name"][0]["id"]])
-    assert (other.member.marks.get().score, other.member.assignments.votes().count()) == (1, 1)
+    assert item["same_name"] == []
+    other.link(town["id"], also=[Mention.objects.latest("pk").pk])
+    assert (other.member.marks.get().score, other.member.assignments.votes().count()) == (1, 0)
 
 
 def test_bulk_checks_come_only_from_the_chosen_kinds_of_item(team):

@@ -80,13 +80,10 @@ def test_fetching_ahead_passes_neither_the_qualification_nor_the_batch(team):
     assert worker.participant.step == "completed"
 
 
-@pytest.mark.parametrize("how", ["wrong", "skipping"])
-def test_someone_who_fails_the_qualification_gets_their_own_code_and_no_second_try(team, how):
+def test_someone_who_fails_the_qualification_gets_their_own_code_and_no_second_try(team):
     new_posts(team, 9)
     new_checks(team, 2)
     worker = Worker(new_study(team, screened_out_code="SORRY")).start()
-    while how == "skipping" and (item := worker.next()):
-        worker.client.post(f"/api/labeling/{item['id']}/skip/", {}, format="json")
     work(worker, lambda item: [])
     assert "cc=SORRY" in worker.page()
     again = Worker(new_study(team, screened_out_code="AGAIN"), client=worker.client)

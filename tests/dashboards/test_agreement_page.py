@@ -1,5 +1,7 @@
 from annotator.agreement.services import project_agreement
+from annotator.posts.importing import import_rows
 from tests.dashboards.work import found, labelled
+from tests.posts.made import post
 from tests.team import span
 
 TEXT = "Boats needed in Kochi"
@@ -40,3 +42,13 @@ def test_the_page_is_in_english_whatever_the_interface_language(team):
     page = team.person("meta").client.get("/p/flood/agreement/", headers={"Accept-Language": "ar"})
 
     assert '<span class="figure">0.43' in page.text
+
+
+def test_imported_labels_that_give_no_figures_get_the_true_reason(team):
+    rows = [post(1, "Rain in Kochi", "Kochi", annotator=name) for name in ("ana", "bo")]
+    creator = team.person("admin", "annotator")
+    import_rows(team.project, rows)
+    assert "became suggestions" in creator.get("agreement/").text
+    import_rows(team.project, rows, labels="annotations")
+    assert "that could be you" in creator.get("agreement/").text
+    assert "Labelling, on 1 post" in team.person("admin").get("agreement/").text

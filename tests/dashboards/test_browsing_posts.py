@@ -90,3 +90,10 @@ def test_the_number_of_queries_does_not_grow_with_the_project(team, meta):
             counts.append(len(queries))
 
     assert counts[0] == counts[1]
+
+
+def test_a_search_minds_neither_case_nor_accents_nor_arabic_letter_variants(team):
+    posts = [team.post(text) for text in ("Sismo en MÉXICO", "انفجار مرفأ بيروت", "Rain in Mexico")]
+    admin = team.person("admin")
+    for words, wanted in {"México": [0, 2], "مرفا": [1], "مَرفأ بيروت": [1]}.items():
+        assert [row["post"] for row in admin.get(f"posts/?q={words}").context["rows"]] == [posts[n] for n in wanted]

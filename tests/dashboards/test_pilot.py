@@ -118,3 +118,40 @@ def test_a_newcomer_is_not_shown_a_pilot_post_that_has_become_a_check_question(t
     new_task(team.project, "label", Task.objects.get(reason="pilot").post, state="check", slots=0).save()
 
     assert [len(viewer.get("pilot/").context["posts"]) for viewer in (people[0], team.person())] == [1, 0]
+
+
+def test_agreement_counts_the_posts_that_wait_for_review(team):
+    text = "Rain in Kochi"
+    people, admin = team.annotators(), team.person("admin")
+    for _ in range(2):
+        team.post(text)
+    admin.client.post("/p/flood/pilot/start/", {"posts": 2})
+    for person, code in zip(people, ["ctc", "sta", "con"], strict=True):
+        person.label(span(text, "Kochi"))
+        person.label(span(text, "Kochi", code))
+    for viewer in (admin, people[0]):
+        page = viewer.get("pilot/").context
+        assert (page["in_review"], page["agreement"]["pairwise_f1"]) == (1, 0.5)
+
+
+def test_an_unfinished_post_is_an_ordinary_one_once_the_round_is_closed(team):
+    post, people, admin = team.post("Rain in Kochi"), team.annotators(4), team.person("admin")
+    admin.client.post("/p/flood/pilot/start/", {"posts": 1})
+    first = people[0].label()
+    admin.client.post(f"/p/flood/pilot/{team.project.pilot_rounds.get().pk}/close/")
+    people[1].label(), people[2].label()
+    assert post.tasks.values_list("reason", "slots", "state").get() == ("", 3, "done")
+    assert people[3].get("pilot/").context["posts"] == []
+    assert people[0].put("labeling", first, spans=[span(post.text, "Kochi")]).status_code == 200
+
+
+def test_someone_at_work_gets_the_pilot_posts_next_and_loses_no_answer(team, django_capture_on_commit_callbacks):
+    for number in range(3):
+        team.post(f"Rain {number}")
+    person = team.person()
+    held = person.next()
+    with django_capture_on_commit_callbacks(execute=True):
+        team.person("admin").client.post("/p/flood/pilot/start/", {"posts": 1})
+    pilot_post = team.project.pilot_rounds.get().tasks.get().post
+    assert person.next()["post"]["text"] == pilot_post.text
+    assert person.put("labeling", held, spans=[]).status_code == 200

@@ -71,7 +71,7 @@ def test_a_bad_type_file_is_refused_with_the_reason(db, tmp_path, content, says)
         (["create_project", "new", "--annotators", "0"], "annotators"),
         (["create_project", "new", "--control-share", "nan"], "control_share"),
         (["add_member", "nowhere", "nour", "--role", "admin"], "no project 'nowhere'"),
-        (["add_member", "flood", "nour", "--role", "admin", "--country", "XX"], "'xx' is not a country"),
+        (["add_member", "flood", "nour", "--role", "admin", "--country", "XX"], "'XX' is not a country"),
         (["add_member", "flood", "two words", "--role", "admin"], "username"),
     ],
 )
