@@ -34,6 +34,7 @@ ANNOTATIONS = [[TOWN, STATE]] * 6 + [
     [],
 ]
 ROLES = [["annotator"]] * 3 + [["annotator", "meta"], ["meta"], ["meta", "expert"]]
+KINDS = {"label": "labeling", "review": "review", "link1": "linking", "link2": "linking", "link3": "linking"}
 MERGES = [("reg", "sta"), ("oth", "ctc"), ("sta", "con")]
 
 
@@ -101,14 +102,30 @@ class Machine:
 
     # What annotators do
 
-    def take(self, person=None, kind=None):
-        person = person or self.dice.choice([self.admin, *self.people])
+    def offers(self):
+        """Each person who, by the rules, can be given something, with the kind of work."""
+        offers = set()
+        for task in self.world.wanting():
+            if not task.mention_id or self.world.posts[task.post_id].decided_at:
+                offers |= {(member, KINDS[task.stage]) for member in self.world.takers(task)}
+        people = {person.member.pk: person for person in self.people}
+        return [(people[member], kind) for member, kind in sorted(offers)]
+
+    def take(self, offer=None, may_look_ahead=True):
+        offers = self.offers()
+        if offer is None and offers and self.dice.random() < 0.85:
+            offer = self.dice.choice(offers)
+        # Otherwise a meta-annotator or admin looks for stranded work.
+        person, kind = offer or (
+            self.dice.choice([self.admin, *self.people[3:]]),
+            self.dice.choice(["review", "linking"]),
+        )
         member = person.member
-        kinds = ["linking"] + ["labeling"] * member.has_role("annotator") + ["review"] * member.oversees
-        kind = kind or self.dice.choice(kinds)
         held = {each.id for each in self.world.assignments if each.state == "leased"}
-        item = person.next(kind, "?ahead=1" if self.dice.random() < 0.1 else "")
+        ahead = may_look_ahead and self.dice.random() < 0.1
+        item = person.next(kind, "?ahead=1" if ahead else "")
         if item is None:
+            assert ahead or (person, kind) not in offers, "whoever can take an item is given one"
             return None
         self.items.append((person, kind, item))
         if item["id"] not in held:
@@ -129,11 +146,15 @@ class Machine:
 
     def work_together(self):
         """Several people give the same answer, so that runs reach the later stages."""
-        kind = self.dice.choice(["labeling", "linking", "linking"])
+        kinds = sorted({kind for _person, kind in self.offers()} - {"review"})
+        if not kinds:
+            return self.add_post()
+        kind = self.dice.choice(kinds)
         body = self.new_answer(kind, {"mention": TOWN, "same_name": []})
-        for person in self.dice.sample(self.people[:4], 3):
-            if taken := self.take(person, kind):
+        for offer in [offer for offer in self.offers() if offer[1] == kind][:3]:
+            if offer in self.offers() and (taken := self.take(offer, may_look_ahead=False)):
                 self.do(self.answer, *taken, body)
+        return None
 
     def go_back(self):
         if self.items:
@@ -342,23 +363,26 @@ class Machine:
     def plain_answer(self, kind):
         return {"toponym": self.places[0]["id"], "confidence": 3} if kind == "linking" else {"spans": [TOWN]}
 
-    def drain(self, people):
-        """They answer all that they are given, until nobody is given more."""
-        busy = True
-        while busy:
-            busy = False
-            for person in people:
-                member = person.member
-                for kind in ["labeling"] * member.has_role("annotator") + ["review"] * member.oversees + ["linking"]:
-                    while item := person.next(kind):
-                        assert self.answer(person, kind, item, self.plain_answer(kind))
-                        busy = True
+    def drain_team(self):
+        while offers := self.offers():
+            if taken := self.take(offers[0], may_look_ahead=False):
+                assert self.answer(*taken, self.plain_answer(taken[1]))
+            self.world = rules.World()
+
+    def drain_stuck(self, admin):
+        for kind in ("review", "linking"):
+            while item := admin.next(kind):
+                assert self.answer(admin, kind, item, self.plain_answer(kind))
 
     def finish(self):
         """Whatever the team cannot finish is listed as stuck, and new admins can decide it."""
         Rule.objects.update(share=0)
         self.do(self.expire)
-        self.do(self.drain, self.people)
-        assert bool(stuck(self.project)) == self.project.tasks.filter(state__in=rules.OPEN).exists()
-        self.do(self.drain, [*self.people, self.team.person("admin"), self.team.person("admin")])
+        self.do(self.drain_team)
+        assert bool(stuck(self.project)) == any(self.world.wanting())
+        self.project.members.filter(kind="team").update(paused="Gone")
+        # Nobody judges a mention in two phases, so it can take two admins.
+        for _ in range(2):
+            if any(self.world.wanting()):
+                self.do(self.drain_stuck, self.team.person("admin"))
         assert not self.project.tasks.filter(state__in=rules.OPEN).exists()

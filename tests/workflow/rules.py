@@ -30,6 +30,9 @@ class World:
         self.mentions = {mention.id: mention for mention in rows(Mention)}
         self.tasks = {task.id: task for task in rows(Task)}
         self.assignments = rows(Assignment)
+        self.members = {member.id: member for member in rows(Member)}
+        self.countries = dict(Event.objects.values_list("pk", "countries"))
+        self.project = Project.objects.get()
         self.history = defaultdict(list)  # from an item, as (post, mention), to its tasks
         for post in self.posts.values():
             post.mentions = []
@@ -63,6 +66,18 @@ class World:
                 deciding = task
         return deciding
 
+    def wanting(self):
+        """The open tasks that have a free or expired slot."""
+        now = timezone.now()
+        for task in self.tasks.values():
+            live = [each for each in task.assignments if each.state == "leased" and each.expires_at > now]
+            if task.state in OPEN and len(task.votes) + len(live) < task.slots:
+                yield task
+
+    def takers(self, task):
+        team = [each for each in self.members.values() if each.kind == "team" and not (each.removed or each.paused)]
+        return [member.id for member in team if _may_take(self, member, task)]
+
     def outcome(self):
         """What people can see of the project's state. An action and its undo leave this as it was."""
         seen = {"votes": {vote.id: vote.answer for task in self.tasks.values() for vote in task.votes}}
@@ -90,7 +105,6 @@ def essence(answer):
 
 
 def check(world, before, acknowledged, set_aside):
-    members = {member.id: member for member in rows(Member)}
     for task in world.tasks.values():
         _slots(task, set_aside)
     for post in world.posts.values():
@@ -101,10 +115,10 @@ def check(world, before, acknowledged, set_aside):
             _corrections_stand(before.posts[post.id], post)
     stored = {}
     for assignment in world.assignments:
-        if assignment.state == "submitted" and members[assignment.member_id].kind != "imported":
+        if assignment.state == "submitted" and world.members[assignment.member_id].kind != "imported":
             stored[assignment.id] = essence(assignment.answer)
     assert stored == acknowledged, "what is stored is what was acknowledged"
-    _nothing_is_stuck_unseen(world, members)
+    _nothing_is_stuck_unseen(world)
 
 
 def check_blindness(world, member):
@@ -174,22 +188,18 @@ def _corrections_stand(before, post):
             assert not any(map(mention.span.overlaps, dropped)), "a dropped mention came back"
 
 
-def _nothing_is_stuck_unseen(world, members):
-    project, now = Project.objects.get(), timezone.now()
-    countries = dict(Event.objects.values_list("pk", "countries"))
-    team = [each for each in members.values() if each.kind == "team" and not each.removed and not each.paused]
+def _nothing_is_stuck_unseen(world):
     unserved = defaultdict(set)
-    for task in world.tasks.values():
-        live = [each for each in task.assignments if each.state == "leased" and each.expires_at > now]
-        needs_someone = task.state in OPEN and len(task.votes) + len(live) < task.slots
-        if needs_someone and not any(_may_take(world, project, each, task, countries) for each in team):
+    for task in world.wanting():
+        if not world.takers(task):
             unserved[task.stage].add(task.id)
     for stage, tasks in unserved.items():
-        assert tasks == set(stranded(project, stage).values_list("pk", flat=True)), "what nobody can take is listed"
+        listed = stranded(world.project, stage).values_list("pk", flat=True)
+        assert tasks == set(listed), "what nobody can take is listed as stuck"
 
 
-def _may_take(world, project, member, task, countries):
-    knows_country = not member.countries or set(member.countries) & set(countries[task.event_id])
+def _may_take(world, member, task):
+    knows_country = not member.countries or set(member.countries) & set(world.countries[task.event_id])
     if ROLES[task.stage] not in member.roles or not knows_country or task.lang not in (member.languages or [task.lang]):
         return False
     for other in world.history[task.post_id, task.mention_id]:
@@ -198,6 +208,6 @@ def _may_take(world, project, member, task, countries):
                 return False
             is_later_stage = task.stage not in ("label", "link1")
             is_same_round = other.round == task.round and other.stage != task.stage
-            if own.answer and is_later_stage and is_same_round and not project.small_team:
+            if own.answer and is_later_stage and is_same_round and not world.project.small_team:
                 return False
     return True

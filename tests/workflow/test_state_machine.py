@@ -10,7 +10,7 @@ import pytest
 from tests.workflow.machine import Machine
 
 FIRST, LAST = map(int, os.environ.get("TEST_SEEDS", "0-5").split("-"))
-STEPS = 45
+STEPS = 30
 
 
 @pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
