@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from django.db.models import Max
+from django.db.models import F, Max
 
 from annotator.assignments.models import Assignment, Stage
 from annotator.posts.models import Mention, Post
@@ -35,7 +35,10 @@ def has_doubtful_correction(post: Post, mentions: Sequence[Mention]) -> bool:
     """Whether a correction rests on an answer that was set aside, and nobody has reviewed the post since."""
     if not any(Mention.CORRECTION in (mention.made_by, mention.retired_by) for mention in mentions):
         return False
-    corrections = Assignment.objects.filter(task__post=post, task__corrected=True)
+    # An answer that was set aside before its task closed had no part in the correction.
+    corrections = Assignment.objects.filter(
+        task__post=post, task__corrected=True, set_aside_at__gt=F("task__closed_at")
+    )
     set_aside_at = corrections.aggregate(latest=Max("set_aside_at"))["latest"]
     if set_aside_at is None:
         return False

@@ -59,7 +59,10 @@ def _settle(task: Task) -> None:
 
 
 def _was_decided_without(answer: Assignment, task: Task) -> bool:
-    """Whether the answer's task was withdrawn, and an import or other people then decided the item."""
+    """Whether other people corrected the mention, or they or an import decided the item at another task."""
+    since = answer.set_aside_at or answer.submitted_at
+    if task.corrected and answer.set_aside_at and task.closed_at:
+        return answer.set_aside_at < task.closed_at
     if task.state != TaskState.WITHDRAWN:
         return False
     if task.mention is None:
@@ -69,7 +72,6 @@ def _was_decided_without(answer: Assignment, task: Task) -> bool:
         links = list(task.mention.links.current())
         is_decided = bool(links)
         is_gold = has_gold_link(links)
-    since = answer.set_aside_at or answer.submitted_at
     newer_votes = Assignment.objects.votes().filter(task__in=task.on_same_item(), submitted_at__gt=since)
     return is_gold or (is_decided and newer_votes.exists())
 

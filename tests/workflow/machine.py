@@ -86,7 +86,11 @@ class Machine:
     def changes_nothing(self):
         before = self.world.outcome()
         yield
-        assert self.world.outcome() == before, "an action and its undo change nothing"
+        after = self.world.outcome()
+        changed = {
+            key: (before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key)
+        }
+        assert not changed, f"an action and its undo changed {changed}, in\n{self.world}"
 
     def press(self, path, **form):
         response = self.admin.client.post(f"/p/flood/{path}", form)

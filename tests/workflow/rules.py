@@ -53,6 +53,15 @@ class World:
             if assignment.state == "submitted" and assignment.slot is not None:
                 task.votes.append(assignment)
 
+    def __str__(self):
+        lines = []
+        for task in self.tasks.values():
+            lines.append(f"post {task.post_id}, mention {task.mention_id}, task {task.id}: {task.stage} {task.state}")
+            lines.append(f"  round {task.round}, {task.slots} slots, {task.reason}")
+            for each in task.assignments:
+                lines.append(f"  member {each.member_id}, slot {each.slot}: {each.answer and essence(each.answer)}")
+        return "\n".join(lines)
+
     def waiting(self, post, mention=None):
         return [task for task in self.history[post, mention] if task.state in OPEN]
 
