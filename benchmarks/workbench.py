@@ -38,7 +38,7 @@ def open_page(site, browser, slug, path):
     page = browser.new_context(viewport={"width": 1366, "height": 800}).new_page()
     page.goto(site.json("add_member", slug, "ann", "--role", "annotator")["sign_in_url"])
     items = []
-    page.on("response", lambda reply: "/next/" in reply.url and reply.status == 200 and items.append(reply))
+    page.on("response", lambda reply: "next" in reply.url and reply.status == 200 and items.append(reply))
     page.goto(f"{site.url}/p/{slug}/{path}/")
     page.wait_for_selector("#bench[data-state=working]")
     return page, items
@@ -52,7 +52,7 @@ def labelling(site, browser, clone, lang, posts):
     script_bytes = page.evaluate(SCRIPT_BYTES)
     page.evaluate(STOPWATCH)
     for _ in range(posts):
-        page.wait_for_timeout(250)  # faster than anyone reads
+        page.wait_for_timeout(500)  # faster than anyone reads, and slower than a double press
         page.keyboard.press("Enter")
     page.wait_for_selector(f'#bench[data-saved="{posts}"]')
     waits = page.evaluate("waits")
@@ -85,13 +85,14 @@ def linking(site, browser, clone, lang):
     page, replies = open_page(site, browser, slug, "link")
     counts = Counter()
     while page.locator("#bench").get_attribute("data-state") == "working":
-        item = replies[-1].json()
+        reply = replies[-1].json()
+        item = reply.get("next", reply)  # A submit brings the next item with it.
         event, ticked = item["post"]["event"], 0
         place = gold[event, item["post"]["text"], item["mention"]["start"]]
         for other in item["same_name"]:
             same = gold[event, other["before"] + other["text"] + other["after"], len(other["before"])] == place
             ticked += same
-            if same != other["exact"]:
+            if same != other["ticked"]:
                 page.locator(f"[name=also][value='{other['id']}']").set_checked(same)
                 counts["ticked_by_hand" if same else "unticked"] += 1
         if not item["preselect"]:

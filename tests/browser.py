@@ -9,6 +9,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 AXE = Path(__file__).parents[1] / "node_modules" / "axe-core" / "axe.min.js"
+LAPTOP = {"viewport": {"width": 1366, "height": 657}}
+PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 
 
 @contextlib.contextmanager
@@ -42,8 +44,26 @@ def drag(page, first, last, within=".editor"):
     page.mouse.up()
 
 
+def settle(page):
+    """Wait until the page takes Enter again. For a moment after a new item it ignores it, as a double press."""
+    page.wait_for_selector("#bench:not([data-settling])")
+
+
 def submit(page):
     """Press Enter, and wait until the server has the answer."""
+    settle(page)
     saved = page.locator("#bench").get_attribute("data-saved")
     page.keyboard.press("Enter")
     page.wait_for_selector(f'#bench[data-saved="{int(saved) + 1}"]:not([data-state="waiting"])')
+    settle(page)
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def shoot(page, name):
+    """Keep a picture, if SCREENSHOTS names a folder."""
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{name}.png"))

@@ -26,7 +26,6 @@ def types_json(project: Project) -> list[dict[str, Any]]:
     types = []
     for code, kind in project.types_by_code.items():
         merged = [former for former in project.merged_types if project.current_type(former) == code]
-        types.append(
-            {"code": code, "name": gettext(kind.name), "key": kind.key, "colour": kind.colour, "merged": merged}
-        )
+        name = gettext(kind.name)
+        types.append({"code": code, "name": name, "key": kind.key, "colour": kind.colour, "merged": merged})
     return types

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.assignments import answers
@@ -163,10 +163,11 @@ def _namesakes_among(assignment: Assignment, mentions: Collection[int]) -> Query
     if not name or not mentions:
         return Task.objects.none()
     tasks = _namesakes(assignment.task.stage, **name).filter(mention__in=mentions)
-    newest_shown = assignment.shown.get("newest_namesake")
-    if newest_shown and not assignment.answer:
-        # When an annotator changes a judgement, the dispute comes back as a new task, which she has not seen.
-        tasks = tasks.filter(pk__lte=newest_shown)
+    shown_at = assignment.shown.get("disputes_shown_at")
+    if shown_at and not assignment.answer:
+        # An annotator may have changed a judgement since the page showed that dispute.
+        newer = Assignment.objects.filter(task__mention=OuterRef("mention"), submitted_at__gt=shown_at)
+        tasks = tasks.exclude(Exists(newer.exclude(task=OuterRef("pk"))))
     return tasks
 
 

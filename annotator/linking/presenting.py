@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from django.db.models import QuerySet
 from django.urls import reverse
+from django.utils import timezone
 
 from annotator.assignments.models import EARLIER_STAGES, PHASES, Assignment, Task
 from annotator.assignments.visibility import visible_answers
@@ -43,7 +44,7 @@ def present(assignment: Assignment) -> Json:
     group = [other.task for other in group_of(assignment)]
     namesakes = [*group, *open_namesakes(assignment)][:GROUP_LIMIT]
     if namesakes and task.stage in EARLIER_STAGES:
-        assignment.shown["newest_namesake"] = max(other.pk for other in namesakes)
+        assignment.shown["disputes_shown_at"] = timezone.now().isoformat()
     judgements = _earlier_judgements(member, task, post.masked)
     answer = None
     if assignment.answer:
@@ -95,8 +96,8 @@ def _earlier_judgements(member: Member, task: Task, text: str) -> list[Json]:
 def _judgement_json(judgement: Json, text: str) -> Json:
     correction = judgement["correction"]
     if correction:
-        spans = [span | {"text": text[span["start"] : span["end"]]} for span in correction["spans"]]
-        correction = correction | {"spans": spans}
+        words = [text[span["start"] : span["end"]] for span in correction["spans"]]
+        correction = correction | {"words": words}
     return judgement | {"toponym": _brief(judgement["toponym"]), "correction": correction}
 
 

@@ -30,6 +30,7 @@ class CorrectionSerializer(serializers.Serializer):
     spans = span_list(help_text="What takes the mention's place. None drops it; keep it to add one.")
     reason = serializers.CharField(default="", allow_blank=True, max_length=1000, help_text="Needed for a drop.")
     revision = serializers.IntegerField(required=False, help_text="The item's, as you got it.")
+    words = serializers.ListField(child=serializers.CharField(), read_only=True, help_text="Each span's text.")
 
 
 class JudgementSerializer(AnswerSerializer):
@@ -100,7 +101,7 @@ class LinkingSerializer(OfferSerializer):
     distance_km = serializers.FloatField(allow_null=True, help_text="Between the places chosen in phase 1.")
     why = serializers.CharField()
     event = serializers.DictField(
-        help_text="`name`, `countries`, `bbox`, `url` and `surroundings`, some places that show where it is."
+        help_text="`name`, `countries`, `bbox`, `url`, and `surroundings`: places that show where it is."
     )
     reading = serializers.DictField(help_text="The post's `links` and `hashtags`, and whether it has a `thread`.")
 

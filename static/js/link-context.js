@@ -81,8 +81,7 @@ function judgementRow({ phase, toponym, confidence, keyword, comment, correction
   );
 }
 
-/** Each of its spans has its `text`. */
-export function describeCorrection({ spans }) {
-  const parts = spans.map(({ text, type }) => `${text} (${typeName(type)})`);
+export function describeCorrection({ spans, words }) {
+  const parts = spans.map(({ type }, index) => `${words[index]} (${typeName(type)})`);
   return parts.join(" + ") || gettext("Drop the mention");
 }

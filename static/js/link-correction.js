@@ -14,8 +14,8 @@ async function finish() {
   const spans = await editor.result();
   reason.required = spans?.length === 0;
   if (!spans || !reason.reportValidity()) return;
-  const withText = spans.map((span) => ({ ...span, text: editor.view.slice(span) }));
-  corrected = { spans: withText, reason: reason.value.trim() };
+  const words = spans.map((span) => editor.view.slice(span));
+  corrected = { spans, words, reason: reason.value.trim() };
   dialog.close();
 }
 

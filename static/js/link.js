@@ -115,8 +115,8 @@ function read() {
 function toBody({ toponym, confidence, keyword, comment, features, also, correction }, item) {
   const also_before = item.answer?.also ?? [];
   if (correction) {
-    const spans = correction.spans.map(({ start, end, type }) => ({ start, end, type }));
-    return { correction: { ...correction, spans }, comment, also_before };
+    const { spans, reason, revision } = correction;
+    return { correction: { spans, reason, revision }, comment, also_before };
   }
   const id = toponym && toponym.id;
   return { toponym: id, confidence, keyword, comment, features, also: also.toSorted(), also_before };

@@ -41,9 +41,10 @@ def test_nobody_reaches_another_persons_assignment(team):
     item = owner.next()
     for other in (peer, admin, Team("other").person()):
         assert other.put("labeling", item, spans=[]).status_code == 404
+        assert other.client.get(f"/api/labeling/{item['id']}/").status_code == 404
         assert other.client.post(f"/api/labeling/{item['id']}/skip/", {}, format="json").status_code == 404
     assert owner.put("review", item, spans=[]).status_code == 404
-    assert owner.client.get(f"/api/labeling/{item['id']}/").status_code == 405
+    assert owner.client.get(f"/api/labeling/{item['id']}/").status_code == 200
 
 
 def test_an_annotator_is_refused_review_admin_actions_and_other_projects(team):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotator.assignments.models import Assignment
 from annotator.posts.models import Suggestion
-from tests.browser import drag, serious_faults, submit, word
+from tests.browser import drag, press, serious_faults, submit, word
 from tests.team import Team, span
 
 TEXT = "Water rising at Vembanad Lake and in Kochi"
@@ -31,11 +31,6 @@ def labelling(team, open_as):
 
 def stored():
     return [vote.answer["spans"] for vote in Assignment.objects.votes().order_by("pk")]
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
 
 
 def positions(page):
