@@ -1,7 +1,7 @@
 // The guidelines panel. It follows an admin's changes, and an answer records the version that it holds.
 import { get, projectApi } from "./api.js";
 import { byId, el } from "./dom.js";
-import { say } from "./notices.js";
+import { dismiss, say } from "./notices.js";
 import { replaceTypes, types } from "./types.js";
 
 const panel = byId("guidelines");
@@ -11,8 +11,9 @@ export const shownVersion = () => Number(panel.dataset.version);
 
 export function toggleGuidelines(open = !panel.open) {
   panel.open = open;
-  if (open) panel.scrollIntoView({ block: "nearest" });
-  else window.scrollTo(0, 0);
+  if (!open) return window.scrollTo(0, 0);
+  panel.scrollIntoView({ block: "nearest" });
+  dismiss("guidelines");
 }
 
 /** Shows the current guidelines, and says what changed after a version. Resolves to whether the types did. */

@@ -12,6 +12,12 @@ const TAB = Math.random();
 
 const isOpen = (entry) => entry.item.state === "open";
 
+/** What can change in an item that the person has answered. */
+function fingerprint({ version, state, can_change, revision, answer, same_name }) {
+  const namesakes = same_name?.map(({ id }) => id).sort();
+  return JSON.stringify([version, state, can_change, revision, answer?.also?.toSorted(), namesakes]);
+}
+
 export class Queue {
   /** `on` has show(entry, unasked), waiting(), empty(reason), progress(), heard(guidelines), saved(…) and refused(…). */
   constructor({ kind, store, query, prefetch }, on) {
@@ -106,8 +112,7 @@ export class Queue {
     if (isOpen(entry) || this.isSending(known.id)) return;
     const item = await get(`/api/${this.kind}/${known.id}/`).catch(() => null);
     if (!item || entry.item !== known) return;
-    const summary = ({ version, state, can_change, answer }) => String([version, state, can_change, answer?.also?.toSorted()]);
-    if (summary(item) === summary(known)) return;
+    if (fingerprint(item) === fingerprint(known)) return;
     entry.item = item;
     if (entry === this.current) this.show(entry, true);
   }

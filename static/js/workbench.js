@@ -74,9 +74,7 @@ export class Workbench {
     });
     window.addEventListener("storage", () => showStatus(queue));
 
-    const unsent = [...queue.outbox.map(({ body }) => body), ...queue.store.drafts()];
-    const oldest = Math.min(...unsent.map(({ guidelines }) => guidelines ?? Infinity));
-    if (oldest < shownVersion()) this.followGuidelines(oldest);
+    this.tellChangesSinceUnsentWork();
 
     const wanted = Number(new URLSearchParams(location.search).get("answer"));
     // The server's copy is not the last word on an item while its answer is in the outbox.
@@ -201,6 +199,16 @@ export class Workbench {
     this.showState("empty");
     byId("reason").textContent = reason;
     bench.dispatchEvent(new CustomEvent("empty", { detail: reason }));
+  }
+
+  /** A type that a draft or an unsent answer uses may have been merged while the page was closed. */
+  tellChangesSinceUnsentWork() {
+    const { outbox, store } = this.queue;
+    const unsent = [...outbox.map(({ body }) => body), ...store.drafts()];
+    const oldest = Math.min(...unsent.map(({ guidelines }) => guidelines ?? Infinity));
+    if (oldest >= shownVersion()) return;
+    this.followGuidelines(oldest);
+    for (const { id, ...draft } of store.drafts()) store.setDraft(id, { ...draft, guidelines: shownVersion() });
   }
 
   async followGuidelines(since) {

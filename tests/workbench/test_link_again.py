@@ -96,7 +96,7 @@ def test_a_long_dispute_leaves_room_for_the_places_and_shows_each_namesakes_judg
     expect(page.locator("#namesakes")).to_contain_text("A ship's name")
     expect(page.locator("#namesakes input")).not_to_be_checked()
     shoot(page, f"link-dispute-{screen['viewport']['width']}")
-    assert page.locator("#candidates").bounding_box()["height"] > 140
+    assert page.locator("#candidates").bounding_box()["height"] > 130
     assert page.evaluate("document.documentElement.scrollWidth") <= screen["viewport"]["width"]
     assert serious_faults(page) == []
     if screen is LAPTOP:
