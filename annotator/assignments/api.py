@@ -98,7 +98,7 @@ class OfferSerializer(VersionedSerializer):
     post = PostSerializer()
     aided = serializers.BooleanField(help_text="False where no model may help, as on a control post.")
     pilot = serializers.BooleanField(help_text="Whether the post is part of a pilot round.")
-    state = serializers.ChoiceField(list(STATE_NAMES.values()))
+    state = serializers.CharField(help_text="`open`, `answered` or `skipped`.")
     can_change = serializers.BooleanField(help_text="Whether you can still give an answer, or change yours.")
     answer = serializers.DictField(allow_null=True, help_text="Your stored answer.")
 

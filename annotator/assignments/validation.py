@@ -26,7 +26,7 @@ class BoundedList(serializers.ListField):
             try:
                 items.append(self.child.run_validation(item))
             except serializers.ValidationError as error:
-                raise serializers.ValidationError({index: error.detail}) from error  # type: ignore[dict-item]
+                raise serializers.ValidationError({index: error.detail}) from error
         return items
 
 

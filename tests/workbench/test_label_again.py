@@ -302,7 +302,7 @@ def test_on_a_phone_the_post_stays_put_and_the_next_opens_in_view(team, bench):
     held[0].abort()
 
 
-def test_in_review_the_guidelines_open_in_view(team, bench):
+def test_in_review_the_guidelines_open_in_view_and_back_shows_the_decision(team, bench):
     team.post(f"{TEXT} " * 7)
     for annotator, spans in zip(team.annotators(), ([LAKE], [span(TEXT, "Vembanad", "oth")], []), strict=True):
         annotator.label(*spans)
@@ -312,6 +312,13 @@ def test_in_review_the_guidelines_open_in_view(team, bench):
     shoot(page, "review")
     press(page, "g")
     expect(page.locator("#guidelines .prose")).to_be_in_viewport(ratio=0.7)
+    press(page, "j")
+    submit(page)
+    page.reload()
+    page.wait_for_selector("#bench[data-state=empty]")
+    press(page, "b")
+    expect(page.locator(".editor mark")).to_have_text("Vembanad Lake")
+    expect(page.locator(".annotation")).to_have_count(3)
 
 
 def test_what_an_earlier_release_left_in_the_browser_is_still_sent_and_shown(team, person, bench):

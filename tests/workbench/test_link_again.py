@@ -29,11 +29,13 @@ def votes():
     return list(Assignment.objects.votes().order_by("task"))
 
 
-def test_unticking_after_back_withdraws_that_answer_and_brings_the_mention_back(team, bench):
+@pytest.mark.parametrize("reload", [False, True])
+def test_unticking_after_back_withdraws_that_answer_and_brings_the_mention_back(team, bench, reload):
     posts(team, "Tripoli one", "Tripoli two", "Tripoli three", "Tripoli four")
     page = bench("link/")
     submit(page)
-    page.reload()
+    if reload:
+        page.reload()
     page.wait_for_selector("#bench[data-state=empty]")
     press(page, "b")
     expect(page.locator("#group-size")).to_have_text("× 4")
