@@ -73,12 +73,13 @@ def send_files(request: Request, slug: str) -> Response:
 @api_view(["GET"])
 def import_report(request: Request, slug: str, pk: int) -> Response:
     batches = member_of(request, slug, Role.ADMIN).project.imports
-    return _report(get_object_or_404(batches.select_related("job"), pk=pk))
+    return _report(get_object_or_404(batches.select_related("job"), number=pk))
 
 
 @extend_schema(
     summary="Undo an import",
-    description="The job's result counts the posts `deleted`, `unlabelled` and `kept`, and lists the `releases`.",
+    description="The job's result counts the posts `deleted`, `unlabelled`, `kept`, and `handed_on` to a later import "
+    "that brought them too. It also lists the `releases`.",
     request=serializers.UndoSerializer,
     responses={202: JobSerializer},
     tags=["import"],
@@ -86,7 +87,7 @@ def import_report(request: Request, slug: str, pk: int) -> Response:
 @api_view(["POST"])
 def undo_import(request: Request, slug: str, pk: int) -> Response:
     member = member_of(request, slug, Role.ADMIN)
-    batch = get_object_or_404(member.project.imports, pk=pk)
+    batch = get_object_or_404(member.project.imports, number=pk)
     uploads.start_undo(batch, _given(serializers.UndoSerializer, request)["force"], member)
     return Response(JobSerializer(batch.job).data, 202)
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from annotator.posts.bulk import insert_like
 from annotator.posts.models import Addition, Import, ImportNote
 from annotator.posts.options import Options
-from annotator.posts.reading.rows import Rejected, Row
+from annotator.posts.reading.rows import LeftOut, Rejected, Row
 from annotator.projects.models import Project
 
 
@@ -43,7 +43,7 @@ class Chunk:
     notes: list[tuple[str, str, int, str]] = field(default_factory=list)
     additions: list[tuple[int, str, int | None]] = field(default_factory=list)
 
-    def note(self, kind: str, row: Row | Rejected, reason: str) -> None:
+    def note(self, kind: str, row: Row | Rejected | LeftOut, reason: str) -> None:
         self.notes.append((kind, row.file, row.line, reason))
         self.counts[kind] += 1
 

@@ -4,8 +4,8 @@ import re
 from hashlib import blake2b
 
 from annotator.posts.models import Sample
+from annotator.posts.stable_masking import stable_mask
 from modelserver.names import name_key
-from modelserver.privacy import mask
 
 # Each branch starts with a plain character, which lets the search skip ahead quickly.
 _PASSED_ON = re.compile(r"@[A-Za-z0-9_]+(?:(?:-[a-z0-9]+)*(?:\.[a-z0-9_-]+)+)?|https?://[!-~]*|pic\.twitter\.com/\w*")
@@ -29,7 +29,7 @@ _FOLDED = _Folded({ord("."): " "})  # 5.8 is not 58
 def words(text: str) -> str:
     """What a post says: no retweet marks, handles, links, case, accents, punctuation or emoji."""
     if _MAY_BE_MASKED.search(text):  # Posts that look the same to people, and in a release, are copies.
-        text = mask(text)
+        text = stable_mask(text)
     if "@" in text:
         text = _VIA.sub("", text)
     if "@" in text or "/" in text:

@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 
 from annotator.posts.options import COLUMNS, Options
-from annotator.posts.uploads import Preview
+from annotator.posts.preview import Preview
 from annotator.projects.forms import CountriesField
 from annotator.projects.models import Project
 
@@ -23,6 +23,12 @@ ENCODINGS = [
     ("utf-16le", "UTF-16"),
 ]
 DATES = [("", "As other dates show"), ("dmy", "1 February: day first"), ("mdy", "2 January: month first")]
+OFFSETS = [
+    ("", "As the file shows"),
+    ("code-points", "Code points"),
+    ("utf-16", "UTF-16 units"),
+    ("graphemes", "Grapheme clusters"),
+]
 NONE = "\N{EN DASH}"  # as a choice: no column, or no type
 
 
@@ -47,8 +53,12 @@ class OptionsForm(forms.Form):
     labels = _choice("The file’s labels become", LABELS, widget=forms.RadioSelect)
     encoding = _choice("Encoding", ENCODINGS)
     dates = _choice("01/02/2024 means", DATES)
+    offsets = _choice("Offsets count", OFFSETS)
     keywords = forms.CharField(
-        label="With one of these words", required=False, widget=forms.TextInput({"placeholder": "flood, سيول"})
+        max_length=10_000,
+        label="With one of these words",
+        required=False,
+        widget=forms.TextInput({"placeholder": "flood, سيول"}),
     )
     language = _choice("In the language", [("", "Any"), ("en", "English"), ("ar", "Arabic")])
     since = _day("From")
@@ -67,7 +77,7 @@ class OptionsForm(forms.Form):
         return Options(
             **{
                 name: given[name]
-                for name in ("event", "countries", "labels", "encoding", "dates", "sample", "restore")
+                for name in ("event", "countries", "labels", "encoding", "dates", "offsets", "sample", "restore")
                 if given.get(name)
             },
             **{name: given[name].isoformat() for name in ("since", "until") if given.get(name)},
@@ -98,9 +108,10 @@ class OptionsForm(forms.Form):
             self.fields["event"].widget.attrs["placeholder"] = next(iter(found.events))
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
+        columns = [f"column:{role}" for role in COLUMNS]
         return {
             "types": [field for field in self if field.name.startswith("type:")],
-            "reading": [*(self[f"column:{role}"] for role in COLUMNS), self["encoding"], self["dates"]],
+            "reading": [self[name] for name in (*columns, "encoding", "dates", "offsets")],
             "choosing": [self[name] for name in ("keywords", "language", "since", "until", "sample")],
             "switches": [self[name] for name in ("by_types", "all_copies", "restore")],
         }
@@ -114,5 +125,9 @@ class DeleteForm(forms.Form):
         help_text="Finds the posts that name or retweet it. Authors are not stored, so give their own posts by id.",
     )
     ids = forms.CharField(
-        label="Posts’ ids", required=False, widget=forms.Textarea({"rows": 3}), help_text="One a line."
+        label="Posts’ ids",
+        required=False,
+        max_length=500_000,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="One a line.",
     )

@@ -16,13 +16,14 @@ from annotator.jobs.models import Job
 from annotator.posts import copies
 from annotator.posts.choosing import Filter
 from annotator.posts.chunks import Chunk
+from annotator.posts.matching import Ready
 from annotator.posts.models import Import
 from annotator.posts.options import Options
 from annotator.posts.reading.reader import Item, Reader
-from annotator.posts.reading.rows import Rejected, Row, Skip
+from annotator.posts.reading.rows import LeftOut, Rejected, Row, Skip
 from annotator.posts.reports import report
 from annotator.posts.signals import import_finished
-from annotator.posts.storing import Ready, store
+from annotator.posts.storing import store
 from annotator.projects.models import Member, Project
 
 # Rows in a transaction, so that none holds SQLite's one write lock for much over a tenth of a second.
@@ -52,18 +53,22 @@ class Files:
 
     def __init__(self, batch: Import) -> None:
         self.files = batch.files
+        self.by_name = {file["name"]: file for file in batch.files}
         self.total = sum(file["size"] for file in batch.files)
         self.done = 0
 
-    def read(self, reader: Reader, most_each: int | None = None) -> Iterator[Item]:
+    def read(self, reader: Reader) -> Iterator[Item]:
         before = 0
         for file in self.files:
             with self._open(file) as stream:
-                for number, item in enumerate(itertools.islice(reader.file(file["name"], stream), most_each)):
+                for number, item in enumerate(reader.file(file["name"], stream, self._open_named)):
                     if not number % 50:
                         self.done = before + stream.tell()
                     yield item
             self.done = before = before + file["size"]
+
+    def _open_named(self, name: str) -> IO[bytes] | None:
+        return self._open(self.by_name[name]) if name in self.by_name else None
 
     @staticmethod
     def _open(file: dict[str, Any]) -> IO[bytes]:
@@ -76,15 +81,13 @@ class Files:
 
 def _run(batch: Import, read: Callable[[Reader], Iterator[Item]], progress: Callable[[], None]) -> None:
     project, options = batch.project, Options(**batch.options)
-    reader, wanted = Reader(options, options.type_codes(project)), Filter(options)
-    if options.sample:
-        rows = (item for item in read(reader) if isinstance(item, Row))
-        wanted.draw(rows, options.sample, options.sample_by == "types", project)
+    reader = Reader(options, options.type_codes(project))
+    wanted = chosen_filter(project, options, lambda: read(reader))
     items = itertools.islice(read(reader), batch.rows, None)
     free_until = 0.0
-    while some := _next_chunk(items, CHUNK[options.labels]):
+    while some := next_chunk(items, CHUNK[options.labels]):
         chunk = Chunk(project, batch, options)
-        ready = [found for item in some if (found := prepare(item, chunk, wanted))]
+        ready = prepare(some, chunk, wanted)
         time.sleep(max(0, free_until - time.monotonic()))
         with transaction.atomic():
             locked_at = time.monotonic()
@@ -98,7 +101,16 @@ def _run(batch: Import, read: Callable[[Reader], Iterator[Item]], progress: Call
     import_finished.send(Import, project=project)
 
 
-def _next_chunk(items: Iterator[Item], most: int) -> list[Item]:
+def chosen_filter(project: Project, options: Options, read: Callable[[], Iterable[Item]]) -> Filter:
+    """A sample is drawn in a reading of its own."""
+    wanted = Filter(options)
+    if options.sample:
+        rows = (item for item in read() if isinstance(item, Row))
+        wanted.draw(rows, options.sample, options.sample_by == "types", project)
+    return wanted
+
+
+def next_chunk(items: Iterator[Item], most: int) -> list[Item]:
     some, characters = [], 0
     for item in items:
         some.append(item)
@@ -108,14 +120,22 @@ def _next_chunk(items: Iterator[Item], most: int) -> list[Item]:
     return some
 
 
-def prepare(item: Item, chunk: Chunk, wanted: Filter) -> Ready | None:
-    """The row if it is to be stored. Otherwise the chunk is told why not."""
-    if isinstance(item, Skip):
-        chunk.skipped[item.reason] += 1
-        return None
-    if isinstance(item, Rejected):
-        chunk.note("rejected", item, item.reason)
-        return None
+def prepare(items: list[Item], chunk: Chunk, wanted: Filter) -> list[Ready]:
+    """The rows that are to be stored. The chunk is told why the others are not."""
+    ready = []
+    for item in items:
+        if isinstance(item, Skip):
+            chunk.skipped[item.reason] += 1
+        elif isinstance(item, LeftOut):
+            chunk.note("left_out", item, item.reason)
+        elif isinstance(item, Rejected):
+            chunk.note("rejected", item, item.reason)
+        elif prepared := _prepare_row(item, chunk, wanted):
+            ready.append(prepared)
+    return ready
+
+
+def _prepare_row(item: Row, chunk: Chunk, wanted: Filter) -> Ready | None:
     said, mode = copies.words(item.text), chunk.options.labels
     if reason := wanted.why_not(item, said):
         chunk.skipped[reason] += 1

@@ -1,6 +1,7 @@
 from functools import cached_property
+from typing import Any
 
-from django.db import models
+from django.db import models, transaction
 
 from annotator.jobs.models import Job
 from annotator.projects.models import Event, Member, Project
@@ -14,10 +15,17 @@ class Sample(models.TextChoices):
     POOL = "pool"
 
 
+def lock_project(project: Project) -> None:
+    """Whoever adds or deletes posts takes this first, so that each group of copies has one post before people."""
+    list(Project.objects.select_for_update(no_key=True).filter(pk=project.pk).values_list("pk"))
+
+
 class Import(models.Model):
     """One go at importing. Until it is started it is a draft, of which only the files are kept."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
+    # Pages, commands and the API know an import by this, which counts within its project.
+    number = models.PositiveIntegerField(default=0)
     by = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     # [{"name", "size"}], each with "path" for a command's own file, or "stored" while an upload is kept.
@@ -30,6 +38,17 @@ class Import(models.Model):
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
     undone_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_import_a_number")]
+
+    @transaction.atomic
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self.number:
+            lock_project(self.project)
+            last = self.project.imports.aggregate(last=models.Max("number"))["last"]
+            self.number = (last or 0) + 1
+        super().save(*args, **kwargs)
 
     @property
     def state(self) -> str:
@@ -46,7 +65,7 @@ class Import(models.Model):
 class ImportNote(models.Model):
     """A line of an import's report."""
 
-    KINDS = ("rejected", "conflicts", "repaired")
+    KINDS = ("rejected", "left_out", "conflicts", "repaired")
 
     batch = models.ForeignKey(Import, models.CASCADE, related_name="notes", db_index=False)
     kind = models.CharField(max_length=10)
@@ -175,6 +194,16 @@ class Addition(models.Model):
     post = models.ForeignKey(Post, models.CASCADE, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind)
     ref = models.BigIntegerField(null=True)  # the assignment's or link's id
+
+
+class Repeat(models.Model):
+    """An import brought a post that the project had already, so undoing an earlier import must leave it."""
+
+    batch = models.ForeignKey(Import, models.CASCADE, related_name="repeats")
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    has_text = models.BooleanField()  # A row with only an id and labels could not have added the post.
+    # The import's `labels` option, if the row had labels that agree with the post's.
+    labels = models.CharField(max_length=12, blank=True)
 
 
 class DeletedPost(models.Model):

@@ -15,9 +15,10 @@ CHOICES = {
     "labels": ("suggest", "gold", "annotations", "ignore"),
     "copies": ("one", "all"),
     "dates": ("", "dmy", "mdy"),
+    "offsets": ("", "utf-16", "code-points", "graphemes"),
     "sample_by": ("random", "types"),
 }
-COLUMNS = ("id", "text", "date", "event")
+COLUMNS = ("id", "text", "date", "event", "labels")
 
 
 @lru_cache(1000)
@@ -35,6 +36,7 @@ class Options:
     encoding: str = "utf-8"
     columns: dict[str, str] = field(default_factory=dict)  # from one of COLUMNS to the file's name, or "" for none
     dates: str = ""
+    offsets: str = ""  # what the labels' offsets count, if not what their format does
     copies: str = "one"
     restore: bool = False
     keywords: list[str] = field(default_factory=list)

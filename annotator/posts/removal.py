@@ -11,10 +11,10 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from annotator.posts import signals
+from annotator.posts import signals, undoing
+from annotator.posts.matching import held
 from annotator.posts.mentions import lock_posts
-from annotator.posts.models import Addition, DeletedPost, Import, Post
-from annotator.posts.storing import held, lock_project
+from annotator.posts.models import DeletedPost, Import, Post, lock_project
 from annotator.projects.models import Project
 
 CHUNK = 200
@@ -67,45 +67,42 @@ def delete_posts(project: Project, posts: dict[int, str]) -> dict[str, Any]:
 def undo(batch: Import, force: bool, progress: Progress) -> dict[str, Any]:
     """Take back the labels that it put on older posts, and delete the posts that it added.
 
-    What people have worked on since then stays; `force` deletes such posts too, if this import added them.
+    `force` also deletes those of its posts that people have worked on, unless a later import brought them too.
     """
     project = batch.project
-    labelled = list(batch.additions.values_list("post", flat=True).distinct().order_by("post"))
+    labelled = batch.additions.exclude(post__batch=batch)
+    older = list(labelled.values_list("post", flat=True).distinct().order_by("post"))
     # Copies go first, so that none is put before people only to be deleted next.
-    added = list(batch.posts.order_by("-is_copy", "pk").values_list("pk", flat=True))
-    touched = project.posts.filter(Q(batch=batch) | Q(pk__in=batch.additions.values("post")))
-    held_by = releases_holding(project, set(touched.values_list("external_id", flat=True).iterator()))
-    earlier = batch.counts.get("undo", {})
-    result = {"deleted": earlier.get("deleted", 0), "unlabelled": earlier.get("unlabelled", 0), "kept": 0}
-    result["releases"] = list(dict.fromkeys([*earlier.get("releases", []), *held_by]))
+    own = list(batch.posts.order_by("-is_copy", "pk").values_list("pk", flat=True))
+    result = _result_so_far(batch)
+    batch.repeats.all().delete()
     done = 0
-    for outcome, ids in (("unlabelled", labelled), ("deleted", added)):
-        for some in _in_turns(ids):
+    for posts in (older, own):
+        for some in _in_turns(posts):
             with transaction.atomic():
                 _lock(project, some)
-                keep = set() if force and outcome == "deleted" else _worked_on(batch, some)
-                free = [pk for pk in some if pk not in keep]
-                if outcome == "deleted":
+                if posts is own:
+                    counts, free = undoing.undo_own(batch, some, force)
                     _delete(project, free)
                 else:
-                    signals.removing.send(Post, project=project, posts=free)
-                    additions = batch.additions.filter(post__in=free)
-                    signals.labels_undone.send(Post, project=project, additions=additions)
-                    additions.delete()
-                result[outcome] += len(free)
-                result["kept"] += len(keep)
+                    counts = undoing.undo_older(batch, some)
+                for outcome, count in counts.items():
+                    result[outcome] += count
                 Import.objects.filter(pk=batch.pk).update(counts=batch.counts | {"undo": result})
-                progress(done := done + len(some), len(labelled) + len(added))
+                done += len(some)
+                progress(done, len(older) + len(own))
     batch.undone_at, batch.counts = timezone.now(), batch.counts | {"undo": result}
     batch.save(update_fields=["undone_at", "counts"])
     return result
 
 
-def _worked_on(batch: Import, posts: list[int]) -> set[int]:
-    """By a person, or by a later import whose own labels would be lost."""
-    replies = signals.posts_worked_on.send(Post, posts=posts, since=batch.started_at)
-    later = Addition.objects.filter(post__in=posts, batch__started_at__gt=batch.started_at)
-    return {pk for _, pks in replies for pk in cast(set[int], pks)} | set(later.values_list("post", flat=True))
+def _result_so_far(batch: Import) -> dict[str, Any]:
+    """An undo may be run again, after a crash or with `force`."""
+    earlier = batch.counts.get("undo", {})
+    touched = batch.project.posts.filter(Q(batch=batch) | Q(pk__in=batch.additions.values("post")))
+    releases = releases_holding(batch.project, set(touched.values_list("external_id", flat=True).iterator()))
+    result = {outcome: earlier.get(outcome, 0) for outcome in ("deleted", "unlabelled", "handed_on")}
+    return result | {"kept": 0, "releases": list(dict.fromkeys([*earlier.get("releases", []), *releases]))}
 
 
 def _lock(project: Project, posts: list[int]) -> None:

@@ -19,7 +19,7 @@ COUNTS = {
 def report(batch: Import, most: int | None = None) -> dict[str, Any]:
     notes = batch.notes.order_by("id").values("file", "line", "reason")
     return {
-        "id": batch.pk,
+        "id": batch.number,
         **{name: batch.counts.get(name, 0) for name in COUNTS},
         **{kind: list(notes.filter(kind=kind)[:most]) for kind in ImportNote.KINDS},
         "skipped": batch.counts.get("skipped", {}),
@@ -36,6 +36,7 @@ def removal_in_words(result: dict[str, Any]) -> str:
     words = {
         "deleted": "Posts deleted: {:,}.",
         "unlabelled": "Older posts whose imported labels were taken back: {:,}.",
+        "handed_on": "Posts that stay, because a later import brought them too: {:,}.",
         "kept": "Posts kept as they are, because people or a later import have worked on them: {:,}.",
     }
     said = [line.format(result[name]) for name, line in words.items() if result.get(name) or name == "deleted"]

@@ -6,6 +6,17 @@ from annotator.jobs.views import JobSerializer
 from annotator.posts.options import CHOICES
 
 MAX_POSTS = 1000
+MAX_FILES = 100
+MAX_NAMES = 200
+
+
+class _List(serializers.ListField):
+    """Checks its length before its items, so that a long list gets a quick, short refusal."""
+
+    def to_internal_value(self, data: Any) -> list[Any]:
+        if isinstance(data, list) and self.max_length and len(data) > self.max_length:
+            self.fail("max_length", max_length=self.max_length)
+        return super().to_internal_value(data)
 
 
 def _text(help_text: str) -> serializers.CharField:
@@ -14,7 +25,7 @@ def _text(help_text: str) -> serializers.CharField:
 
 def _list(help_text: str, most: int = 1000) -> serializers.ListField:
     child = serializers.CharField(max_length=300)
-    return serializers.ListField(child=child, required=False, max_length=most, help_text=help_text)
+    return _List(child=child, required=False, max_length=most, help_text=help_text)
 
 
 class _Names(serializers.JSONField):
@@ -22,10 +33,12 @@ class _Names(serializers.JSONField):
 
     def to_internal_value(self, data: Any) -> dict[str, str]:
         names = super().to_internal_value(data)
-        if not isinstance(names, dict) or not all(
-            isinstance(v, str) and (k + v).isprintable() for k, v in names.items()
-        ):
+        if not isinstance(names, dict) or not all(isinstance(name, str) for name in names.values()):
             raise serializers.ValidationError('Give an object of names, such as {"LOC": "oth"}.')
+        if len(names) > MAX_NAMES:
+            raise serializers.ValidationError(f"Give at most {MAX_NAMES} names.")
+        if not all(len(name) <= 300 and name.isprintable() for name in [*names, *names.values()]):
+            raise serializers.ValidationError("A name is at most 300 printable characters.")
         return names
 
 
@@ -36,8 +49,9 @@ class OptionsSerializer(serializers.Serializer):
     annotator = _text("Who made the labels that name nobody.")
     types = _Names(required=False, help_text='From the file\'s type names to ours, or to "" to leave one out.')
     encoding = _text("Such as windows-1256.")
-    columns = _Names(required=False, help_text="From `text`, `id`, `date` or `event` to the name of its column.")
+    columns = _Names(required=False, help_text="From `text`, `id`, `date`, `event` or `labels` to its column.")
     dates = serializers.ChoiceField(CHOICES["dates"][1:], required=False, help_text="How to read 01/02/2024.")
+    offsets = serializers.ChoiceField(CHOICES["offsets"][1:], required=False, help_text="What the offsets count.")
     copies = serializers.ChoiceField(CHOICES["copies"], required=False, help_text="How many copies people are given.")
     restore = serializers.BooleanField(required=False, help_text="Also take posts that an admin deleted.")
     keywords = _list("Take only posts with one of these.")
@@ -49,13 +63,13 @@ class OptionsSerializer(serializers.Serializer):
 
 
 class PostsSerializer(OptionsSerializer):
-    posts = serializers.ListField(
+    posts = _List(
         min_length=1, max_length=MAX_POSTS, help_text='Each as a line of JSONL would be: `{"id", "text", …}`.'
     )
 
 
 class FilesSerializer(OptionsSerializer):
-    files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), min_length=1)
+    files = _List(child=serializers.FileField(allow_empty_file=True), min_length=1, max_length=MAX_FILES)
 
 
 class NoteSerializer(serializers.Serializer):
@@ -65,7 +79,7 @@ class NoteSerializer(serializers.Serializer):
 
 
 class ReportSerializer(serializers.Serializer):
-    id = serializers.IntegerField()
+    id = serializers.IntegerField(help_text="The import's number in its project.")
     job = JobSerializer(allow_null=True, help_text="The report is whole once its `state` is `done`.")
     added = serializers.IntegerField()
     duplicates = serializers.IntegerField(help_text="Rows whose id the project already had.")
@@ -76,6 +90,7 @@ class ReportSerializer(serializers.Serializer):
     links = serializers.IntegerField()
     unseen = serializers.IntegerField(help_text="Empty doccano rows, which are not counted as answers.")
     rejected = NoteSerializer(many=True)
+    left_out = NoteSerializer(many=True, help_text="Files, sheets and columns that were not read.")
     conflicts = NoteSerializer(many=True)
     repaired = NoteSerializer(many=True)
     skipped = serializers.DictField(child=serializers.IntegerField(), help_text="How many rows, for each reason.")

@@ -12,6 +12,7 @@ from annotator.posts.copies import language, words
 from annotator.posts.forms import DeleteForm, OptionsForm
 from annotator.posts.models import Import, ImportNote
 from annotator.posts.options import Options
+from annotator.posts.preview import preview
 from annotator.posts.reading.rows import Row
 from annotator.posts.reports import removal_in_words, summary
 from annotator.projects.access import log, project_page
@@ -27,7 +28,7 @@ def imports(request: HttpRequest, member: Member) -> HttpResponse:
         try:
             if not request.FILES.getlist("files"):
                 raise ValidationError("Choose a file.")
-            return redirect("import", project.slug, uploads.keep(member, request.FILES.getlist("files")).pk)
+            return redirect("import", project.slug, uploads.keep(member, request.FILES.getlist("files")).number)
         except ValidationError as error:
             messages.error(request, " ".join(error.messages))
     batches = Paginator(project.imports.select_related("job", "by").order_by("-pk"), 25)
@@ -36,7 +37,7 @@ def imports(request: HttpRequest, member: Member) -> HttpResponse:
 
 @project_page(Role.ADMIN)
 def one_import(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
-    batch = get_object_or_404(member.project.imports.select_related("job"), pk=pk)
+    batch = get_object_or_404(member.project.imports.select_related("job"), number=pk)
     try:
         return _report(request, member, batch) if batch.started_at else _draft(request, member, batch)
     except (ValidationError, Conflict) as error:
@@ -46,36 +47,42 @@ def one_import(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
 
 def _draft(request: HttpRequest, member: Member, batch: Import) -> HttpResponse:
     project, action = member.project, request.POST.get("action")
+    # A discarded draft's number is used again, and another tab may still show that draft.
+    if request.POST.get("draft", str(batch.pk)) != str(batch.pk):
+        raise Conflict("That upload was discarded in the meantime.")
     if action == "discard":
         uploads.discard(batch)
         return redirect("imports", project.slug)
     form = OptionsForm(request.POST or _first_choices(batch))
     options = form.options()
     options.check(project)
-    found = uploads.preview(batch, options)
+    found = preview(batch, options)
     if action == "import" and form.is_valid():
         if not found.unknown_types or options.labels == "ignore":
             uploads.start(batch, options, member)
-            return redirect("import", project.slug, batch.pk)
+            return redirect("import", project.slug, batch.number)
         messages.error(
             request, "Say what each of the file’s types stands for, or choose that its labels become nothing."
         )
     form.offer(found, project)
+    reading_changed = options.dates or options.offsets or options.encoding != "utf-8"
     context = {
         "batch": batch,
         "form": form,
         "found": found,
         "rows": [(row, _pieces(row, project), language(words(row.text)) == "ar") for row in found.rows],
         "labelled": found.labelled or options.labels != "suggest",
-        "reading_open": bool(found.rejected or options.columns or options.dates or options.encoding != "utf-8"),
+        "can_start": bool(found.rows or found.is_partial or found.unknown_types),
+        "skipped": found.counts["skipped"].items(),
+        "reading_open": bool(found.counts.get("rejected") or options.columns or reading_changed),
         "choosing_open": any(field.value() for name in ("choosing", "switches") for field in form.groups()[name]),
     }
-    return render(request, "posts/preview.html", context)
+    return render(request, "posts/outcome.html" if action == "outcome" else "posts/preview.html", context)
 
 
 def _first_choices(batch: Import) -> dict[str, Any]:
     """Posts that name no event most likely belong to the project's only one, if that is still empty."""
-    found, events = uploads.preview(batch, Options()), list(batch.project.events.all()[:2])
+    found, events = preview(batch, Options()), list(batch.project.events.all()[:2])
     waiting = len(events) == 1 and not events[0].posts.exists() and "event" not in found.roles
     return {"labels": "annotations" if found.by_team else "suggest", "event": events[0].name if waiting else ""}
 
@@ -93,7 +100,7 @@ def _report(request: HttpRequest, member: Member, batch: Import) -> HttpResponse
     if request.method == "POST":
         if request.POST.get("action") == "undo":
             uploads.start_undo(batch, "force" in request.POST, member)
-        return redirect("import", member.project.slug, batch.pk)
+        return redirect("import", member.project.slug, batch.number)
     pages = {kind: Paginator(batch.notes.filter(kind=kind).order_by("id"), 50) for kind in ImportNote.KINDS}
     context = {
         "batch": batch,

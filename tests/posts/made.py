@@ -8,7 +8,7 @@ from django.core.management import call_command
 
 from annotator.posts.options import Options, type_key
 from annotator.posts.reading.reader import Reader
-from annotator.posts.reading.rows import Rejected, Row
+from annotator.posts.reading.rows import LeftOut, Rejected, Row
 from annotator.projects.typesets import BUILT_IN
 
 CODES = {type_key(word): code for code, name, *_ in BUILT_IN["crisis"] for word in (code, name)}
@@ -41,6 +41,10 @@ def rows(name, content, **options):
     found = read(name, content, **options)
     assert [item for item in found if isinstance(item, Rejected)] == []
     return [item for item in found if isinstance(item, Row)]
+
+
+def left_out(name, content, **options):
+    return [(item.file, item.reason) for item in read(name, content, **options) if isinstance(item, LeftOut)]
 
 
 def marked(row):

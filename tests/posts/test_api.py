@@ -3,6 +3,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from annotator.jobs.models import Job
+from annotator.posts import importing
 from tests.posts.made import jsonl, post, waiting
 from tests.team import Team, run_jobs
 
@@ -74,3 +76,35 @@ def test_no_shape_of_post_is_a_server_error(admin, oddities, labels):
     posts += [post("m" + jsonl(odd).strip()[:200], "Rain in Galle", ("Galle", "ctc", odd)) for odd in oddities]
     response = admin.post(f"{API}posts/", jsonl({"posts": posts, "labels": labels}), content_type="application/json")
     assert response.status_code in (200, 400)
+
+
+@pytest.mark.parametrize(
+    ("path", "name"), [("posts/", "posts"), ("posts/", "keywords"), ("posts/", "countries"), ("posts/delete/", "ids")]
+)
+def test_a_long_list_gets_a_short_400(admin, path, name):
+    response = admin.post(f"{API}{path}", {"posts": [{}], name: [None] * 50_000}, format="json")
+    assert (response.status_code, list(response.json()), len(response.content) < 200) == (400, [name], True)
+
+
+def test_too_many_mapped_types_are_a_400(admin):
+    body = {"posts": [{}], "types": {str(n): "ctc" for n in range(5000)}}
+    assert admin.post(f"{API}posts/", body, format="json").status_code == 400
+
+
+def test_cancelling_deletes_the_upload_and_the_stored_posts_get_suggestions(
+    team, admin, settings, monkeypatch, django_capture_on_commit_callbacks
+):
+    monkeypatch.setitem(importing.CHUNK, "suggest", 1)
+    sent = admin.post(f"{API}imports/", {"files": [SimpleUploadedFile("a.csv", b"text,user\nRain,sam\nHail,al")]})
+    prepare = importing.prepare
+
+    def cancel_after_one_post(*args):
+        if team.project.posts.exists():
+            admin.post(f"{API}jobs/{sent.json()['job']['id']}/cancel/")
+        return prepare(*args)
+
+    monkeypatch.setattr(importing, "prepare", cancel_after_one_post)
+    with django_capture_on_commit_callbacks(execute=True):
+        run_jobs()
+    assert (team.project.posts.count(), list((settings.MEDIA_ROOT / "uploads").iterdir())) == (1, [])
+    assert dict(Job.objects.values_list("kind", "state")) == {"import": "cancelled", "suggest": "queued"}

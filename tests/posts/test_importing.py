@@ -184,3 +184,18 @@ def test_the_end_of_an_import_is_announced(team):
     import_rows(team.project, plain("Rain"))
     import_finished.disconnect(listen)
     assert heard == [1]
+
+
+def test_the_files_of_a_folder_that_are_not_read_are_named(team, tmp_path):
+    (tmp_path / "in").mkdir()
+    for name in ("a.txt", "b.docx", "README.txt"):
+        (tmp_path / "in" / name).write_text("Rain")
+    result = command("import_posts", "flood", tmp_path / "in")
+    assert [note["file"].rpartition("/")[2] for note in result["left_out"]] == ["README.txt", "b.docx"]
+    assert (result["added"], result["status"]) == (1, 0)
+
+
+def test_each_project_counts_its_own_imports(team):
+    import_rows(Team("other").project, plain("Rain"))
+    assert [import_rows(team.project, plain(text))["id"] for text in ("Rain", "Hail")] == [1, 2]
+    assert command("undo_import", "flood", 1)["deleted"] == 1

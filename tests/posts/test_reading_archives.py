@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotator.posts.reading import files
-from annotator.posts.reading.rows import Rejected, Row, Skip
+from annotator.posts.reading.rows import LeftOut, Rejected, Row, Skip
 from tests.posts.made import as_bytes, jsonl, post, read, rows
 from tests.posts.test_reading_tables import CLEAN, workbook
 
@@ -27,7 +27,10 @@ def test_packed_files_are_read_and_named():
     assert len(rows("a.csv.gz", gzip.compress(CLEAN.encode()))) == 2
     members = {"a.jsonl.gz": gzip.compress(ONE.encode()), "b.xlsx": BOOK, "__MACOSX/._a.csv": "\0", "README.txt": "Hi"}
     found = rows("x.zip", zipped(members))
-    assert [(row.file, row.text) for row in found] == [("x.zip/a.jsonl.gz", "Rain in Galle"), ("x.zip/b.xlsx", "Hail")]
+    assert [(row.file, row.text) for row in found] == [
+        ("x.zip/a.jsonl.gz", "Rain in Galle"),
+        ("x.zip/b.xlsx, sheet “Sheet1”", "Hail"),
+    ]
 
 
 def test_only_the_posts_of_an_x_archive_are_read():
@@ -77,6 +80,6 @@ def test_no_damage_to_a_file_makes_the_reader_fail(sample, random, noise):
     found = read(name, content[:at] + noise + content[at + random.choice([len(noise), 1, 10**6]) :])
     assert found
     for item in found:
-        assert isinstance(item, Row | Rejected | Skip)
+        assert isinstance(item, Row | Rejected | Skip | LeftOut)
         if isinstance(item, Row):
             assert b"\0" not in (item.external_id + item.text + item.event).encode()

@@ -1,12 +1,16 @@
 import json
+import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotator.posts.options import Options
+from annotator.posts.reading.reader import Reader
 from modelserver.privacy import mask
 from modelserver.spans import check_spans
-from tests.posts.made import jsonl, marked, post, rows
+from tests.posts.made import CODES, jsonl, left_out, marked, post, read, rows
+from tests.posts.test_reading_archives import zipped
 
 TEXT = "🌊 New York floods, York next"
 
@@ -118,3 +122,91 @@ def test_a_column_that_only_shares_a_name_with_labels_is_ignored():
     assert row.labels == {}
     (row,) = rows("a.jsonl", jsonl({"text": "Rain", "mentions": [{"username": "sam"}], "data": {"likes": 3}}))
     assert (row.text, row.labels) == ("Rain", {})
+
+
+@pytest.mark.parametrize(
+    "fields", [{"places": [{"start": 8, "end": 13, "kind": "ctc"}]}, {"gold": [[8, 13, "ctc"]]}, {"Location": "Kochi"}]
+)
+def test_labels_that_are_not_read_are_named(fields):
+    ((_, reason),) = left_out("a.jsonl", jsonl({"text": "Rain in Kochi"} | fields))
+    assert f"The labels in “{next(iter(fields))}” were left out" in reason
+
+
+def test_labels_under_any_key_are_read_once_it_is_named():
+    content = jsonl({"text": "Rain in Kochi", "gold": [[8, 13, "ctc"]], "user": "sam"}, {"text": "Hail"})
+    first, second = rows("a.jsonl", content, columns={"labels": "gold"})
+    assert (marked(first), second.labels) == ([("Kochi", "ctc")], {})
+    assert left_out("a.jsonl", content, columns={"labels": "gold"}) == [
+        ("a.jsonl", "These columns were not stored: “user”.")
+    ]
+
+
+def test_only_what_prodigys_annotator_accepted_is_an_answer():
+    task = {"text": "in Kochi", "_view_id": "ner_manual", "_annotator_id": "ana"}
+    spans = {"spans": [{"start": 3, "end": 8, "label": "ctc"}]}
+    answers = [task | spans | {"answer": answer} for answer in ("accept", "reject", "ignore")]
+    accepted, rejected, ignored, empty = rows("a.jsonl", jsonl(*answers, task | {"answer": "accept"}))
+    assert (marked(accepted), rejected.labels, ignored.labels) == ([("Kochi", "ctc")], {}, {})
+    assert (empty.labels, "“reject”" in rejected.repairs[0]) == ({"ana": []}, True)
+
+
+BRAT = {
+    "a.txt": "Rain in Galle\n\n Fire in Tyre\n",
+    "a.ann": "T1\tctc 24 28\tTyre\nT2\tctc 8 13\tGalle\nR1\tNear Arg1:T1\n",
+}
+
+
+def test_brats_two_files_are_read_together():
+    first, second = rows("x.zip", zipped(BRAT))
+    assert (marked(first), marked(second), second.repairs) == ([("Galle", "ctc")], [("Tyre", "ctc")], [])
+    assert [file for file, _ in left_out("x.zip", zipped(BRAT))] == ["x.zip/a.ann"]
+    assert "together with the .txt" in read("a.ann", BRAT["a.ann"])[0].reason
+
+
+def test_the_command_finds_brats_labels_beside_their_text(load, tmp_path):
+    (tmp_path / "a.ann").write_text(BRAT["a.ann"])
+    result = load("a.txt", BRAT["a.txt"])
+    assert (result["suggestions"], result["rejected"]) == (2, [])
+
+
+def doccano(text, start, end):
+    return {"text": text, "label": [[start, end, "ctc"]], "Comments": []}
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [("🌊🌊 Flood in Kochi", 12), ("🌊🌊 Flood in Kochi", 14), ("🇮🇳 Flood in Kochi now", 11), ("سُيول Kochi now", 5)],
+)
+def test_doccanos_offsets_are_read_as_the_file_counts_them(text, start):
+    assert marked(rows("a.jsonl", jsonl(doccano(text, start, start + 5)))[0]) == [("Kochi", "ctc")]
+
+
+def test_offsets_that_fit_both_ways_are_settled_by_the_other_rows_or_by_the_option():
+    either = doccano("🌊🌊🌊 LA NY", 7, 9)
+    assert "count grapheme clusters" in read("a.jsonl", jsonl(either))[0].reason
+    assert marked(rows("a.jsonl", jsonl(either), offsets="utf-16")[0]) == [("LA", "ctc")]
+    assert marked(rows("a.jsonl", jsonl(either, doccano("🌊 in Kochi", 5, 10)))[0]) == [("NY", "ctc")]
+
+
+def test_every_mention_of_one_phrase_gets_a_place():
+    spans, repairs = with_mentions(*[["Kochi", "ctc"]] * 150, text="Kochi, " * 150)
+    assert (spans, repairs) == ([(7 * n, 7 * n + 5) for n in range(150)], [])
+
+
+@pytest.mark.parametrize("name", ["Kochi", "Ward{}"])
+@pytest.mark.parametrize("offsets", [{}, {"start": 1, "end": 4}])
+def test_a_long_post_with_a_thousand_mentions_is_read_quickly(name, offsets):
+    names = [name.format(n) for n in range(1000)]
+    text = "".join(f"{name} is flooded, call @sam on 7135550142 ".ljust(48) for name in names)
+    began = time.process_time()
+    spans, _ = with_mentions(*({"text": name, "type": "ctc"} | offsets for name in names), text=text)
+    assert time.process_time() - began < 2
+    assert len(spans) == (1 if offsets and name == "Kochi" else 1000)
+
+
+def test_mentions_of_an_unknown_type_or_none_can_be_kept_untyped():
+    spans = [{"start": 0, "end": 4, "type": "LOC"}, {"start": 5, "end": 10}, {"text": "Peru", "type": "Country"}]
+    record = {"text": "Tyre Galle Peru", "spans": spans}
+    (row,) = Reader(Options(), CODES, keep_untyped=True).records([record])
+    assert marked(row) == [("Tyre", ""), ("Galle", ""), ("Peru", "con")]
+    assert rows("a.jsonl", jsonl(record))[0].unknown_types == ("LOC", "(none)")

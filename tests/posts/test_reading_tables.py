@@ -1,5 +1,7 @@
 import csv
 import io
+import time
+import zipfile
 from datetime import UTC, datetime
 
 import openpyxl
@@ -8,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotator.posts.reading.rows import Rejected
-from tests.posts.made import read, rows
+from tests.posts.made import jsonl, left_out, read, rows
 
 CLEAN = 'id,text,date\n1,"Flood in Kochi, again",2018-08-16\n2,حريق ببيروت الآن,2020-08-04\n'
 POSTS = [("1", "Flood in Kochi, again", "2018-08-16"), ("2", "حريق ببيروت الآن", "2020-08-04")]
@@ -143,3 +145,66 @@ def test_a_post_whose_date_is_not_whole_is_kept_without_one(spelled):
     (row,) = rows("a.tsv", f"text\tdate\nRain\t{spelled}")
     assert row.posted_at is None
     assert "cannot be read" in row.repairs[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "id,text,tweet_text\n1,Kochi,Flood in Kochi\n2,Galle,Rain in Galle\n"),
+        ("a.xlsx", workbook([["text", "tweet_text"], ["Kochi", "Flood in Kochi"]])),
+        ("a.jsonl", jsonl({"text": "Kochi", "tweet_text": "Flood in Kochi"})),
+    ],
+)
+def test_two_likely_columns_of_text_are_asked_about(name, content):
+    refusal = read(name, content)[0]
+    assert "“text”, “tweet_text”" in refusal.reason
+    assert rows(name, content, columns={"text": "tweet_text"})[0].text == "Flood in Kochi"
+
+
+def test_a_cut_text_beside_the_full_one_is_no_question():
+    assert rows("a.csv", "text,full_text\nFlood…,Flood in Kochi\n")[0].text == "Flood in Kochi"
+
+
+@pytest.mark.parametrize("header", ["id,What,Location", "id,text,start_offset,end_offset"])
+def test_a_table_with_no_column_of_posts_is_refused_once(header):
+    (refusal,) = read("a.csv", f"{header}\n1,Kochi,Kerala\n2,Galle,\n")
+    assert "--column text=NAME" in refusal.reason
+
+
+def test_every_sheet_is_read_or_named():
+    sheets = [["id", "text"], [1, "Rain"], [2, None]], [["Message"], ["Hail"]], [["Wind"]], [["text"], ["Snow"]], []
+    book, file = openpyxl.load_workbook(io.BytesIO(workbook(*sheets))), io.BytesIO()
+    book["Sheet4"].sheet_state = "hidden"
+    book.save(file)
+    hidden, headless, rain, rejected, hail = read("a.xlsx", file.getvalue())
+    assert (rain.text, hail.text, rejected[:2]) == ("Rain", "Hail", ("a.xlsx, sheet “Sheet1”", 3))
+    assert (hidden.file, "hidden" in hidden.reason) == ("a.xlsx, sheet “Sheet4”", True)
+    assert (headless.file, "No header" in headless.reason) == ("a.xlsx, sheet “Sheet3”", True)
+
+
+def with_rows(xml):
+    """A workbook of one post, and then these rows."""
+    sound, file = zipfile.ZipFile(io.BytesIO(workbook([["text"], ["Rain"]]))), io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as book:
+        for name in sound.namelist():
+            content = sound.read(name).decode()
+            book.writestr(name, content.replace("</row></sheetData>", f"</row>{xml}</sheetData>"))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("cells", "rows_of_them", "said"),
+    [("<c/>" * 4_000_000, 1, "times its size"), ("<c/>" * 200_000, 1, "more cells"), ('<c r="XFD3"/>', 5000, "")],
+    ids=["millions of cells", "too many cells", "far cells"],
+)
+def test_a_small_workbook_is_quick_or_refused(cells, rows_of_them, said):
+    content = with_rows(f"<row>{cells}</row>" * rows_of_them)
+    began = time.process_time()
+    (item,) = read("a.xlsx", content)
+    assert time.process_time() - began < 2
+    assert said in item.reason if said else item.text == "Rain"
+
+
+def test_cells_beyond_the_header_are_named():
+    content = with_rows('<row r="3"><c r="XFD3"><v>1</v></c></row>')
+    assert "right of the header" in left_out("a.xlsx", content)[0][1]

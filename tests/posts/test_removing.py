@@ -1,3 +1,7 @@
+import random
+
+import pytest
+
 from annotator.assignments.models import Assignment
 from annotator.linking.models import Link
 from annotator.posts.importing import import_rows
@@ -30,10 +34,52 @@ def test_undoing_keeps_peoples_work_unless_forced(team):
 
 def test_undoing_keeps_a_post_that_a_later_import_labelled(team):
     first = import_rows(team.project, [post(1, TEXT)])
-    second = import_rows(team.project, [post(1, TEXT, "Kochi")], labels="gold")
+    second = import_rows(team.project, [{"id": 1, "spans": [span(TEXT, "Kochi")]}], labels="gold")
     assert undo(first)["kept"] == 1
     undo(second)
     assert undo(first)["deleted"] == 1
+
+
+@pytest.mark.parametrize("options", [(), ("--force",)])
+def test_undoing_keeps_what_a_later_import_also_brought(team, options):
+    rows = [{"id": n, "text": f"Rain {n}"} for n in range(4)]
+    first, second = import_rows(team.project, rows[:3]), import_rows(team.project, rows[1:])
+    undone = undo(first, *options)
+    assert (undone["deleted"], undone["handed_on"], waiting(team.project)) == (1, 2, ["1", "2", "3"])
+    assert (undo(second)["deleted"], waiting(team.project)) == (3, [])
+
+
+@pytest.mark.parametrize("labels", ["suggest", "gold", "annotations"])
+def test_a_post_that_stays_loses_the_labels_that_only_the_undone_import_brought(team, labels):
+    first = import_rows(team.project, [post(1, TEXT, "Kochi")], labels=labels)
+    import_rows(team.project, [{"id": 1, "text": TEXT}])
+    undo(first)
+    assert (Suggestion.objects.count(), Assignment.objects.count(), mentions(team.project)) == (0, 0, {})
+    assert (waiting(team.project), waiting(team.project, "link1")) == (["1"], [])
+
+
+def test_work_done_between_two_imports_of_a_post_outlasts_both(team):
+    first = import_rows(team.project, [{"id": 1, "text": TEXT}])
+    team.person().label()
+    second = import_rows(team.project, [{"id": 1, "text": TEXT}])
+    undo(first)
+    assert (undo(second)["kept"], Assignment.objects.count()) == (1, 1)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_after_any_undoing_the_project_holds_what_the_other_imports_brought(team, seed):
+    draw = random.Random(seed)
+    imports = []
+    for _ in range(4):
+        ids, labels = draw.sample("abcde", 3), draw.choice(["gold", "ignore"])
+        result = import_rows(team.project, [post(n, f"{n} {TEXT}", "Kochi") for n in ids], labels=labels)
+        imports.append((result, ids, labels))
+    while imports:
+        undo(imports.pop(draw.randrange(len(imports)))[0])
+        brought = {n for _, ids, _ in imports for n in ids}
+        decided = {n for _, ids, labels in imports for n in ids if labels == "gold"}
+        assert set(team.project.posts.values_list("external_id", flat=True)) == brought
+        assert (set(mentions(team.project)), set(waiting(team.project))) == (decided, brought - decided)
 
 
 def test_undoing_takes_back_each_kind_of_label_from_older_posts(team):

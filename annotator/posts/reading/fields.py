@@ -7,22 +7,25 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
-from annotator.posts.reading.rows import Unreadable, quoted
+from annotator.posts.reading.rows import Unreadable, quoted, quoted_list
 
 # Best first, without case, spaces or punctuation.
 _NAMES = {
     "id": "tweetid postid externalid statusid idstr messageid tweetidstr id uri معرف المعرف",
     "text": "fulltext text tweettext posttext tweet rawcontent content tweetcontent message messagetext post body "
-    "sentence نص النص التغريدة تغريدة",
+    "tweetbody postbody messagebody sentence نص النص التغريدة تغريدة",
     "date": "createdat postedat tweetcreatedat datetime date timestamp created posted published publishedat "
     "createddate creationdate tweetdate postdate tweettime createdutc time التاريخ تاريخ",
     "event": "event eventname الحدث",
     "thread": "thread conversationid",
     "language": "lang language",
     "annotator": "annotator",
+    "tokens": "tokens words",
     "labels": "locationmentions mentions spans label labels entities location locations",
 }
 _RANKS = {name: (role, rank) for role, names in _NAMES.items() for rank, name in enumerate(names.split())}
+# Services write these beside each other for one post, and the first is the whole of it.
+_FORMS_OF_ONE_TEXT = (["fulltext", "text"], ["rawcontent", "content"])
 _NOT_IN_A_NAME = re.compile(r"\(.*\)|[\W_]")
 _ROUNDED = re.compile(r"\d[.,]\d+[eE]\+?\d+|\d[eE]\+\d+|\d{16,}[.,]0+")
 _WRAPPED = re.compile(r"""="(.*)"|'(\d+)'?|(\d+)[.,]0+""")
@@ -35,14 +38,39 @@ _YEAR_FIRST = re.compile(r"\d{4}")
 def roles(names: Iterable[Any], chosen: Mapping[str, str]) -> dict[str, Any]:
     """From what a column can hold to the one of these that holds it. The admin's choice comes first."""
     plain = {name: _plain(name) for name in names}
-    ranked = sorted((name for name in plain if plain[name] in _RANKS), key=lambda name: _RANKS[plain[name]])
-    found = {_RANKS[plain[name]][0]: name for name in reversed(ranked)}
+    found: dict[str, Any] = {}
     for role, wanted in chosen.items():
-        found.pop(role, None)
-        matching = [name for name in plain if name == wanted] or [n for n in plain if plain[n] == _plain(wanted)]
-        if wanted and matching:
-            found[role] = matching[0]
+        if wanted in plain and wanted:
+            found[role] = wanted
+        elif wanted:
+            alike = [name for name in plain if plain[name] == _plain(wanted)]
+            if alike:
+                found[role] = alike[0]
+    for name in _best_first(plain):
+        role = _RANKS[plain[name]][0]
+        if role not in chosen and name not in found.values():
+            found.setdefault(role, name)
     return found
+
+
+def likely_texts(names: Iterable[Any], chosen: Mapping[str, str]) -> list[str]:
+    """The columns that may hold the post. If there are several, the admin has to choose."""
+    if "text" in chosen:
+        return []
+    plain = {name: _plain(name) for name in names if name not in chosen.values()}
+    texts = [name for name in _best_first(plain) if _RANKS[plain[name]][0] == "text"]
+    if [plain[name] for name in texts] in _FORMS_OF_ONE_TEXT:
+        return texts[:1]
+    return texts
+
+
+def which_text(texts: list[str]) -> str:
+    return f"More than one column may hold the posts: {quoted_list(texts)}. Say which with --column text=NAME."
+
+
+def _best_first(plain: dict[Any, str]) -> list[Any]:
+    known = [name for name in plain if plain[name] in _RANKS]
+    return sorted(known, key=lambda name: _RANKS[plain[name]])
 
 
 def _plain(name: Any) -> str:

@@ -13,6 +13,11 @@ TOO_DEEP = "The JSON is nested too deeply."
 _SCRIPT = r"window\.YTD\.[\w.]+\s*="
 _START = re.compile(rf"\s*(?:{_SCRIPT}\s*)?(\[)?")
 _LOOKS_LIKE = re.compile(rf'\s*(?:{_SCRIPT}|(?:\[\s*)?\{{\s*"[^"\n]*"\s*:)')
+# A Telegram chat is one object, often a very large one, so its messages are read as the list.
+_TELEGRAM_CHAT = re.compile(
+    r'\{(?:\s*"name"\s*:\s*(?:"(?:[^"\\]|\\.)*"|null)\s*,)?\s*"type"\s*:\s*"\w+"\s*,'
+    r'\s*"id"\s*:\s*(?P<chat>-?\d{1,20})\s*,\s*"messages"\s*:\s*\['
+)
 _BETWEEN = re.compile(r"[\s,;\ufeff\x1a\x1e]*")
 _LINE_END = re.compile(r"[\r\n]")
 _decode = json.JSONDecoder().raw_decode
@@ -82,18 +87,22 @@ def values(pieces: Iterator[str]) -> Iterator[tuple[int, Any]]:
     """Each with its line: the items of one array, or values that follow one another."""
     window = _Window(pieces)
     window.next_character()
-    start = _START.match(window.text, window.at)
+    chat = _TELEGRAM_CHAT.match(window.text, window.at)
+    start = chat or _START.match(window.text, window.at)
     assert start
     window.move(start.end())
-    in_array = bool(start[1])
+    in_array = start[0].endswith("[")
     while character := window.next_character():
         line = window.line
         if in_array and character == "]":
             window.move(window.at + 1)
-            in_array = False
+            if chat and window.next_character() == "}":
+                window.move(window.at + 1)
+            in_array, chat = False, None
             continue
         try:
-            yield line, window.value()
+            value = window.value()
+            yield line, {"type": "chat", "id": chat["chat"], "messages": [value]} if chat else value
         except (ValueError, RecursionError) as error:
             reason = TOO_DEEP if isinstance(error, RecursionError) else _not_json(error)
             # Only in JSONL is it known where the next value starts.

@@ -1,40 +1,65 @@
-"""A row's labels as IDRISI, our releases, Khanal et al., Label Studio and doccano write them."""
+"""A row's labels as IDRISI, our releases, Khanal et al., Label Studio, doccano and Prodigy write them."""
 
 import ast
 import contextlib
 import json
+import re
 import warnings
 from typing import Any
 
 from annotator.posts.reading.rows import Mark, Record, Unreadable
 
 MAX_MARKS = 1000
+MAX_ANNOTATORS = 100
+TAG = re.compile(r"O|[BILUES]-\w.*")
 _SHAPE = 'A mention is {"start", "end", "type"}, [start, end, type] or [text, type], with whole numbers as offsets.'
 _OFFSETS = (("start_offset", "end_offset"), ("start", "end"), ("startIdx", "endIdx"))
 
 
-def listed(value: Any, certain: bool) -> list[Any] | None:
-    """The list in a field or cell. Unless its name makes it `certain`, it may hold topics or accounts instead."""
-    if isinstance(value, str) and value.lstrip().startswith("["):
-        for parse in (json.loads, ast.literal_eval):
-            with (
-                contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
-                warnings.catch_warnings(action="ignore"),
-            ):
-                value = parse(value.strip())
-                break
-        else:
-            certain = certain or value.lstrip().startswith(("[(", "[{", "[["))
-    if isinstance(value, list) and (certain or not value or any(map(_is_mark, value[:MAX_MARKS]))):
+def as_list(value: Any) -> list[Any] | None:
+    """The list in a field, or in a cell as JSON or Python writes it."""
+    if isinstance(value, list):
         return value
-    if certain and value not in (None, ""):
+    if not isinstance(value, str) or not value.lstrip().startswith("["):
+        return None
+    for parse in (json.loads, ast.literal_eval):
+        with (
+            contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            parsed = parse(value.strip())
+            return parsed if isinstance(parsed, list) else None
+    return None
+
+
+def listed(value: Any, certain: bool) -> list[Any] | None:
+    """The mentions in a field or cell. Unless its name makes it `certain`, it may hold topics or accounts instead."""
+    items = as_list(value)
+    if items is not None:
+        is_mentions = certain or not items or any(map(_is_typed_mark, items[:MAX_MARKS]))
+        return items if is_mentions else None
+    is_broken_list = isinstance(value, str) and value.lstrip().startswith(("[(", "[{", "[["))
+    if is_broken_list or (certain and value not in (None, "")):
         raise Unreadable(f"The labels are not a list of mentions. {_SHAPE}")
     return None
 
 
-def _is_mark(item: Any) -> bool:
+def _is_typed_mark(item: Any) -> bool:
     with contextlib.suppress(Unreadable):
-        return bool(_mark(item))
+        return bool(_mark(item).type)
+    return False
+
+
+def looks_like_labels(value: Any) -> bool:
+    """Whether a field that is not read holds spans or tags."""
+    items = as_list(value)
+    if not items:
+        return False
+    first = items[0]
+    if isinstance(first, str):
+        return bool(TAG.fullmatch(first))
+    with contextlib.suppress(Unreadable):
+        return _mark(first).start >= 0
     return False
 
 
@@ -59,9 +84,15 @@ def _mark(item: Any) -> Mark:
     elif isinstance(item, list | tuple) and len(item) == 3:
         start, end, kind = item
     elif isinstance(item, list | tuple) and len(item) == 2:
-        words, kind = item
-    if not isinstance(kind, str) or not isinstance(words, str | None):
+        if isinstance(item[0], int):
+            start, end = item
+        else:
+            words, kind = item
+    elif isinstance(item, str):
+        words = item
+    if not isinstance(kind, str | None) or not isinstance(words, str | None):
         raise Unreadable(_SHAPE)
+    kind = kind or ""
     if start is None and end is None and words:
         return Mark(-1, -1, kind, words, link)
     return Mark(_offset(start), _offset(end), kind, words or None, link)
@@ -75,18 +106,16 @@ def _offset(value: Any) -> int:
     raise Unreadable(_SHAPE)
 
 
-def from_utf16(text: str, offset: int) -> int:
-    """Browsers, and so doccano, count an emoji as two."""
-    units = text.encode("utf-16-le", "surrogatepass")
-    if not 0 <= 2 * offset <= len(units):
-        return offset
-    return len(units[: 2 * offset].decode("utf-16-le", "surrogatepass"))
-
-
 def is_doccano(record: Record, items: list[Any]) -> bool:
     return "Comments" in record or (
         ("label" in record or "labels" in record) and all(isinstance(i, list) and len(i) == 3 for i in items)
     )
+
+
+def prodigy_answer(record: Record) -> str:
+    """Which of Prodigy's buttons the annotator pressed. Only `accept` vouches for the row's spans."""
+    answer = record.get("answer")
+    return answer if answer in ("accept", "reject", "ignore") else ""
 
 
 def is_label_studio_task(record: Record) -> bool:

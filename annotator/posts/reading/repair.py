@@ -2,32 +2,37 @@
 
 import bisect
 import re
-import unicodedata
-import zlib
 from collections.abc import Mapping
 
+import regex
+
+from annotator.posts.identity import fits_checksum, look_alike
 from annotator.posts.options import type_key
-from annotator.posts.reading.labels import from_utf16
+from annotator.posts.reading.phrases import FreePlaces, PostText
 from annotator.posts.reading.rows import Mark, Row, quoted
-from modelserver.privacy import mask
-from modelserver.tokens import tokenize
 
+NO_TYPE = "(none)"  # the name by which mentions that have no type are mapped to one
 _COMPARED = re.compile(r"@\S*|([^\s\\])")
+_VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}]")
 
 
-def name_types(row: Row, codes: Mapping[str, str]) -> None:
-    """Turn the file's type names into our codes. With one that is unknown, the row keeps no labels."""
+def name_types(row: Row, codes: Mapping[str, str], keep_untyped: bool = False) -> None:
+    """Turn the file's type names into our codes.
+
+    With one that is unknown, the row keeps no labels. With `keep_untyped`, that mention has the type "" instead.
+    """
     unknown = []
     for annotator, marks in row.labels.items():
         row.labels[annotator] = named = []
         for mark in marks:
-            code = codes.get(type_key(mark.type))
-            if code:
-                named.append(Mark(mark.start, mark.end, code, mark.text, mark.link))
+            name = mark.type.strip() or NO_TYPE
+            code = codes.get(type_key(name))
+            if code or (code is None and keep_untyped):
+                named.append(Mark(mark.start, mark.end, code or "", mark.text, mark.link))
             elif code is None:
-                unknown.append("".join(filter(str.isprintable, mark.type.strip()[:80])))
+                unknown.append("".join(filter(str.isprintable, name[:80])))
             else:
-                row.repairs.append(f"A mention of type {quoted(mark.type)} was left out, as asked.")
+                row.repairs.append(f"A mention of type {quoted(name)} was left out, as asked.")
     if unknown:
         row.labels, row.unknown_types = {}, tuple(dict.fromkeys(unknown))
 
@@ -35,102 +40,101 @@ def name_types(row: Row, codes: Mapping[str, str]) -> None:
 def repair(row: Row) -> None:
     """Afterwards each annotator's marks are in order, lie on the text and do not overlap."""
     for annotator, marks in row.labels.items():
-        placed: list[Mark] = []
-        # A longer phrase chooses first, so that “York” is not looked for inside “New York”.
-        for mark in marks if len(marks) < 2 else sorted(marks, key=lambda m: -len(m.text or "") * (m.start < 0)):
-            if found := _place(mark, row, placed):
-                placed.append(found)
-        row.labels[annotator] = placed if len(placed) < 2 else _apart(placed, row)
+        if not _are_sound(marks, row.text):
+            row.labels[annotator] = _repaired(marks, PostText(row.text), row.repairs)
 
 
-def _place(mark: Mark, row: Row, placed: list[Mark]) -> Mark | None:
-    text, (start, end, _, words, _) = row.text, mark
-    inside = 0 <= start < end <= len(text)
-    if words and not (inside and (text[start:end] == words or mask(text)[start:end] == words)):
-        found = _find(mark, text, placed)
+def _are_sound(marks: list[Mark], text: str) -> bool:
+    """Most are, and this is much quicker than the rules."""
+    last_end = 0
+    for start, end, _, words, _ in marks:
+        if not last_end <= start < end <= len(text) or (words and text[start:end] != words):
+            return False
+        if not (text[start].isalnum() and text[end - 1].isalnum()):
+            return False
+        last_end = end
+    return True
+
+
+def _repaired(marks: list[Mark], post: PostText, repairs: list[str]) -> list[Mark]:
+    free = FreePlaces(post)
+    placed = []
+    for mark in sorted(marks, key=_turn):
+        found = _place(mark, post, free, repairs)
+        if found:
+            free.take(found.start, found.end)
+            placed.append(found)
+    return _apart(placed, post, repairs)
+
+
+def _turn(mark: Mark) -> int:
+    """Marks with offsets go first. Then longer phrases do, so that “York” is not looked for inside “New York”."""
+    return -(2**31) if mark.start >= 0 else -len(mark.text or "")
+
+
+def _place(mark: Mark, post: PostText, free: FreePlaces, repairs: list[str]) -> Mark | None:
+    start, end, _, words, _ = mark
+    length = len(post.text)
+    inside = 0 <= start < end <= length
+    if words and not (inside and post.says(start, end, words)):
+        found = post.nearest(words, start) if start >= 0 else free.best(words)
         if not found:
-            row.repairs.append(f"{quoted(words)} is not in the post, and was dropped.")
+            repairs.append(f"{quoted(words)} is not in the post, and was dropped.")
             return None
         if start >= 0 and found != (start, end):
-            shown = _shown(text, *found)
-            row.repairs.append(f"{shown} was moved from {start}–{end} to {found[0]}–{found[1]}, where its text is.")
+            moved = f"was moved from {start}–{end} to {found[0]}–{found[1]}"
+            repairs.append(f"{post.shown(*found)} {moved}, where its text is.")
         start, end = found
     elif not inside:
-        row.repairs.append(f"The mention at {start}–{end} is not within the post's 0–{len(text)}, and was dropped.")
+        repairs.append(f"The mention at {start}–{end} is not within the post's 0–{length}, and was dropped.")
         return None
-    if not (text[start].isalnum() and text[end - 1].isalnum()):
-        words = text[start:end]
-        if not tokenize(words):
-            row.repairs.append(f"The mention at {start}–{end} holds only white space, and was dropped.")
-            return None
-        if words != words.strip():
-            start, end = end - len(words.lstrip()), start + len(words.rstrip())
-            row.repairs.append(f"{_shown(text, start, end)} had white space at its edge, which was trimmed.")
-    return mark if start == mark.start and end == mark.end else mark._replace(start=start, end=end)
-
-
-def _find(mark: Mark, text: str, placed: list[Mark]) -> tuple[int, int] | None:
-    """Where a mark's text is, allowing for case and spacing: nearest its offsets, or else the first free word."""
-    letters = "".join((mark.text or "").split())
-    if not 0 < len(letters) <= 500:
+    words = post.text[start:end]
+    if not _VISIBLE.search(words):
+        repairs.append(f"The mention at {start}–{end} holds only white space, and was dropped.")
         return None
-    exact = (mark.text or "").strip()
-    if mark.start >= 0 and text.startswith(exact, at := from_utf16(text, mark.start)):
-        return at, at + len(exact)
-    forms = {letters, unicodedata.normalize("NFC", letters), unicodedata.normalize("NFD", letters)}
-    pattern = re.compile("|".join(r"\s*".join(map(re.escape, form)) for form in sorted(forms)), re.IGNORECASE)
-    places = [match.span() for match in pattern.finditer(text)]
-    if mark.start >= 0:
-        return min(places, key=lambda place: (abs(place[0] - mark.start), place), default=None)
-
-    def drawbacks(place: tuple[int, int]) -> tuple[bool, ...]:
-        start, end = place
-        taken = any(other.start < end and start < other.end for other in placed)
-        in_link = any(a <= start < b and text[a:b].startswith(("@", "http")) for a, b in tokens)
-        return (
-            taken,
-            in_link,
-            text[start - 1 : start].isalnum() or text[end : end + 1].isalnum(),
-            text[start:end] != exact,
-        )
-
-    tokens = tokenize(text)
-    return min(places[:100], key=drawbacks, default=None)
+    if words != words.strip():
+        start, end = end - len(words.lstrip()), start + len(words.rstrip())
+        repairs.append(f"{post.shown(start, end)} had white space at its edge, which was trimmed.")
+    return mark._replace(start=start, end=end)
 
 
-def _apart(marks: list[Mark], row: Row) -> list[Mark]:
+def _apart(marks: list[Mark], post: PostText, repairs: list[str]) -> list[Mark]:
     """Of mentions that overlap, the longest stays; of equals, the first."""
     kept: list[Mark] = []
     for mark in sorted(marks, key=lambda mark: mark.start - mark.end):
-        other = next((other for other in kept if other.start < mark.end and mark.start < other.end), None)
-        if other is None:
-            bisect.insort(kept, mark, key=lambda mark: mark.start)
+        at = bisect.bisect_right(kept, mark.start, key=lambda other: other.end)
+        if at == len(kept) or mark.end <= kept[at].start:
+            kept.insert(at, mark)
             continue
-        why = "was given twice" if mark.span == other.span else f"overlaps {_shown(row.text, other.start, other.end)}"
-        kept_once = "kept once" if mark.span == other.span else "dropped"
-        row.repairs.append(f"{_shown(row.text, *mark[:2])} at {mark.start}–{mark.end} {why}, and was {kept_once}.")
+        other = kept[at]
+        mention = f"{post.shown(mark.start, mark.end)} at {mark.start}–{mark.end}"
+        if mark.span == other.span:
+            repairs.append(f"{mention} was given twice, and was kept once.")
+        else:
+            repairs.append(f"{mention} overlaps {post.shown(other.start, other.end)}, and was dropped.")
     return kept
-
-
-def _shown(text: str, start: int, end: int) -> str:
-    return quoted(mask(text)[start:end])
 
 
 def carry_over(row: Row, text: str) -> bool:
     """Move a row's marks onto the text that the project holds for its id. False if that is another text."""
     if not row.text:
-        if row.checksum and row.checksum != f"{zlib.crc32(mask(text).encode()):08x}":
+        if row.checksum and not fits_checksum(text, row.checksum):
             return False
         row.text = text
         repair(row)
-    elif row.text != text and mask(row.text) != mask(text):
-        moved = _aligned(row.text, text)
-        if not moved:
-            return False
-        for marks in row.labels.values():
-            lost = [mark for mark in marks if mark.start not in moved or mark.end - 1 not in moved]
-            row.repairs += [f"The mention at {m.start}–{m.end} is in a handle, and was dropped." for m in lost]
-            marks[:] = [m._replace(start=moved[m.start], end=moved[m.end - 1] + 1) for m in marks if m not in lost]
+        return True
+    if look_alike(row.text, text):
+        return True
+    moved = _aligned(row.text, text)
+    if not moved:
+        return False
+    for annotator, marks in row.labels.items():
+        row.labels[annotator] = kept = []
+        for mark in marks:
+            if mark.start in moved and mark.end - 1 in moved:
+                kept.append(mark._replace(start=moved[mark.start], end=moved[mark.end - 1] + 1))
+            else:
+                row.repairs.append(f"The mention at {mark.start}–{mark.end} is in a handle, and was dropped.")
     return True
 
 

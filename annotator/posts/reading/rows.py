@@ -1,5 +1,7 @@
 """What every format is read into."""
 
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -14,14 +16,37 @@ class Unreadable(Exception):
     """Why a row, or the rest of a file, cannot be read, and what would mend it."""
 
 
+class ColumnNeeded(Unreadable):
+    """The admin has to say which of these columns to read."""
+
+    def __init__(self, reason: str, names: Iterable[str]) -> None:
+        super().__init__(reason)
+        self.names = list(names)
+
+
 class Skip(NamedTuple):
     """A row that is sound but holds no post to store. The report counts these by reason."""
 
     reason: str
 
 
+class LeftOut(NamedTuple):
+    """A file, sheet or column that was not read. The preview and the report name each."""
+
+    file: str
+    line: int
+    reason: str
+
+
 # A line number, and what stands there.
-Found = tuple[int, Record | Unreadable | Skip]
+Found = tuple[int, Record | Unreadable | Skip | LeftOut]
+
+
+class Document(NamedTuple):
+    """A file, or one sheet of a workbook. `read` starts from the top each time it is called."""
+
+    name: str
+    read: Callable[[], Iterator[Found]]
 
 
 class Rejected(NamedTuple):
@@ -57,6 +82,9 @@ class Row:
     checksum: str = ""  # of the masked text, which an ids-only release gives in its place
     # Its id is ours or another tool's, so a post of the project with the same text is the same post.
     known_by_text: bool = False
+    has_text: bool = True  # in the file, as `text` is later filled in from the project
+    id_is_made: bool = False  # from its text, as the file gives none
+    event_is_named: bool = False  # by the admin or the row, and not merely taken from the file's name
     # By annotator, or under "" where the file names nobody. No entry at all: the row is unlabelled.
     labels: dict[str, list[Mark]] = field(default_factory=dict)
     by_team: bool = False  # the file says who marked what
@@ -69,10 +97,13 @@ class Row:
         """What more than half of its annotators marked: with one annotator, everything."""
         if len(self.labels) == 1:
             return next(iter(self.labels.values()))
-        marks = [mark for theirs in self.labels.values() for mark in theirs]
-        spans = [mark.span for mark in marks]
-        agreed = {mark.span: mark for mark in marks if 2 * spans.count(mark.span) > len(self.labels)}
-        return [agreed[span] for span in sorted(agreed)]
+        votes: Counter[Span] = Counter()
+        marks = {}
+        for theirs in self.labels.values():
+            for mark in theirs:
+                votes[mark.span] += 1
+                marks[mark.span] = mark
+        return [marks[span] for span in sorted(marks) if 2 * votes[span] > len(self.labels)]
 
 
 def quoted(value: object) -> str:
@@ -80,3 +111,8 @@ def quoted(value: object) -> str:
     words = mask(str(value)[:500])
     words = "".join(char if char.isprintable() else " " for char in words[:60]) + "…" * (len(words) > 60)
     return f"“{words}”"
+
+
+def quoted_list(values: list[str], most: int = 30) -> str:
+    shown = ", ".join(quoted(value) for value in values[:most])
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"

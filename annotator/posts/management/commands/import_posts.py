@@ -9,9 +9,11 @@ from django.core.management import CommandError, CommandParser
 from django.utils import timezone
 
 from annotator.jobs.running import run_now
+from annotator.posts.chunks import Chunk
 from annotator.posts.models import Import, ImportNote
 from annotator.posts.options import CHOICES, Options
-from annotator.posts.reading.files import worth_reading
+from annotator.posts.reading.files import companion_name, sort_out
+from annotator.posts.reading.rows import LeftOut
 from annotator.posts.reports import report, summary
 from annotator.projects import commands
 
@@ -39,8 +41,9 @@ class Command(commands.Command):
         add("--annotator", metavar="NAME", help="who made labels that name nobody (default: the file's name)")
         add("--map", dest="types", type=pair, metavar="THEIRS=OURS", help="a type; THEIRS= leaves it out", **many)
         add("--encoding", help="such as windows-1256 (default: UTF-8, or as a byte-order mark says)")
-        add("--column", dest="columns", type=pair, metavar="WHAT=NAME", help="of the text, id, date or event", **many)
+        add("--column", dest="columns", type=pair, metavar="WHAT=NAME", help="text, id, date, event or labels", **many)
         add("--dates", choices=CHOICES["dates"][1:], help="whether 01/02/2024 has its day or its month first")
+        add("--offsets", choices=CHOICES["offsets"][1:], help="what the labels' offsets count")
         add("--copies", choices=CHOICES["copies"], help="how many copies of a text people are given (default: one)")
         add("--restore", action="store_true", help="also take posts that an admin deleted")
         add("--keyword", dest="keywords", metavar="WORD", help="take only posts with one of these", **many)
@@ -55,22 +58,27 @@ class Command(commands.Command):
         given |= {"types": dict(given["types"]), "columns": dict(given["columns"])}
         options = Options(**{f.name: given[f.name] for f in fields(Options) if given[f.name] is not None})
         options.check(project)
-        found = [file for path in files for file in _files_in(path)]
+        found, left_out = _files_in(files)
         batch = Import.objects.create(
             project=project,
             files=[_described(file) for file in found],
             options=asdict(options),
             started_at=timezone.now(),
         )
+        notes = Chunk(project, batch, options)
+        for note in left_out:
+            notes.note("left_out", note._replace(file=_printable(note.file)), note.reason)
+        notes.save(rows=0)
         run_now("import", project, {"import": batch.pk})
         batch.refresh_from_db()
         result = report(batch, most=None if self.as_json else SHOWN)
         lines = [f"{words}: {count:,}" for count, words in summary(batch.counts)]
         for kind in ImportNote.KINDS:
             if count := batch.counts.get(kind):
-                lines.append(f"{kind.capitalize()}: {count:,}" + " (--json lists them all)" * (count > SHOWN))
+                heading = kind.replace("_", " ").capitalize()
+                lines.append(f"{heading}: {count:,}" + " (--json lists them all)" * (count > SHOWN))
                 lines += ["  {file}, line {line}: {reason}".format(**note) for note in result[kind][:SHOWN]]
-        self.reply(result, "\n".join([f"Import {batch.pk}", *lines]))
+        self.reply(result, "\n".join([f"Import {batch.number}", *lines]))
         if result["unknown_types"]:
             maps = " ".join(shlex.quote(f"{name}=TYPE") for name in sorted(result["unknown_types"]))
             self.stderr.write(
@@ -81,16 +89,30 @@ class Command(commands.Command):
             sys.exit(1)
 
 
-def _files_in(path: Path) -> list[Path]:
-    if path.is_file():
-        return [path]
-    if not path.is_dir():
-        raise CommandError(f"There is no file {path}.")
-    if names := worth_reading(file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file()):
-        return [path / name for name in names]
-    raise CommandError(f"The folder {path} holds no file of posts.")
+def _files_in(paths: list[Path]) -> tuple[list[Path], list[LeftOut]]:
+    """The files to read, and those of a folder that are not."""
+    found, left_out = [], []
+    given = set(paths)
+    for path in paths:
+        if path.is_file():
+            companion = Path(companion_name(str(path)))
+            found += [path, companion] if companion.is_file() and companion not in given else [path]
+            continue
+        if not path.is_dir():
+            raise CommandError(f"There is no file {path}.")
+        inside = [file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file()]
+        names, others = sort_out(str(path), inside)
+        if not names:
+            raise CommandError(f"The folder {path} holds no file of posts.")
+        found += [path / name for name in names]
+        left_out += others
+    return found, left_out
 
 
 def _described(path: Path) -> dict[str, Any]:
-    name = str(path).encode(errors="replace").decode()  # a file's name need not be valid text
-    return {"name": name, "path": str(path.absolute()), "size": path.stat().st_size}
+    return {"name": _printable(str(path)), "path": str(path.absolute()), "size": path.stat().st_size}
+
+
+def _printable(name: str) -> str:
+    """A file's name need not be valid text."""
+    return name.encode(errors="replace").decode()

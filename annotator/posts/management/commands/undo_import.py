@@ -17,7 +17,8 @@ class Command(commands.Command):
 
     def handle(self, slug: str, number: int, force: bool, **options: Any) -> None:
         project = commands.project_named(slug)
-        if not project.imports.filter(pk=number).exclude(started_at=None).exists():
+        batch = project.imports.filter(number=number).exclude(started_at=None).first()
+        if not batch:
             raise CommandError(f"The project has no import {number}.")
-        result = run_now("import", project, {"import": number, "undo": True, "force": force})
+        result = run_now("import", project, {"import": batch.pk, "undo": True, "force": force})
         self.reply(result, removal_in_words(result))
