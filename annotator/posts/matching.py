@@ -61,19 +61,26 @@ class Matcher:
         return accepted
 
     def _load(self, ready: list[Ready]) -> None:
-        project = self.chunk.project
-        ids = [row.external_id for row, _, _ in ready]
-        ids += [id_in_event(row.external_id, row.event) for row, _, _ in ready if row.id_is_made]
-        for post in held(project.posts.filter(external_id__in=among(ids))):
-            self.by_id.setdefault(post.external_id, post)
-        sought = [found for found in ready if found.row.known_by_text or found.row.id_is_made]
-        same_words = project.posts.filter(copy_key__in=among({found.copy_key for found in sought}))
-        same_text = same_words.filter(text__in=among({found.row.text for found in sought}))
-        for post in held(same_text.order_by("is_copy", "pk")):
-            self.by_text[post.text].append(self.by_id.setdefault(post.external_id, post))
+        project, rows = self.chunk.project, [found.row for found in ready]
+        self._load_ids([row.external_id for row in rows])
+        taken = [row for row in rows if row.id_is_made and row.external_id in self.by_id]
+        self._load_ids([id_in_event(row.external_id, row.event) for row in taken])
+        self._load_texts([found for found in ready if found.row.known_by_text or found.row.id_is_made])
         if not self.chunk.options.restore and project.deleted_posts.exists():
+            ids = [row.external_id for row in rows]
+            ids += [id_in_event(row.external_id, row.event) for row in rows if row.id_is_made]
             deleted = project.deleted_posts.filter(external_id__in=among(ids))
             self.deleted.update(deleted.values_list("external_id", flat=True))
+
+    def _load_ids(self, ids: list[str]) -> None:
+        for post in held(self.chunk.project.posts.filter(external_id__in=among(ids))):
+            self.by_id.setdefault(post.external_id, post)
+
+    def _load_texts(self, sought: list[Ready]) -> None:
+        keys, texts = {found.copy_key for found in sought}, {found.row.text for found in sought}
+        posts = self.chunk.project.posts.filter(copy_key__in=among(keys), text__in=among(texts))
+        for post in held(posts.order_by("is_copy", "pk")):
+            self.by_text[post.text].append(self.by_id.setdefault(post.external_id, post))
 
     def _find(self, row: Row) -> Held | None:
         post = self.by_id.get(row.external_id)
@@ -85,6 +92,8 @@ class Matcher:
 
     def _find_by_text(self, row: Row) -> Held | None:
         """The same words in another event are another post, unless nothing says that the event is another."""
+        if row.external_id not in self.by_id and row.text not in self.by_text:
+            return None
         ids = (row.external_id, id_in_event(row.external_id, row.event))
         with_its_id = [self.by_id[made] for made in ids if made in self.by_id]
         same_text = self.by_text.get(row.text, [])

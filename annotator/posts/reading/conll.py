@@ -40,10 +40,13 @@ def looks_like_conll(head: Sequence[str]) -> bool:
     if not columns.tags or columns.width > 14:
         return False
     rows = [columns.cells(line) for line in lines]
-    if not columns.by_tabs and not columns.writes_o and any(len(line.split()) > 5 for line in lines):
-        return False
-    is_a_word = [len(_cell(row, columns.token).split()) <= 1 for row in rows]
-    return sum(is_a_word) >= 0.8 * len(rows)
+    fitting = 0
+    for row in rows:
+        is_tagged = bool(TAG.fullmatch(_cell(row, columns.tags[0])))
+        is_bare_token = not columns.writes_o and not any(row[1:])
+        is_one_word = len(_cell(row, columns.token).split()) <= 1
+        fitting += is_one_word and (is_tagged or is_bare_token)
+    return fitting >= 0.8 * len(rows)
 
 
 def _token_lines(lines: Sequence[str]) -> list[str]:
