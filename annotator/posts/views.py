@@ -101,6 +101,8 @@ def _report(request: HttpRequest, member: Member, batch: Import) -> HttpResponse
         if request.POST.get("action") == "undo":
             uploads.start_undo(batch, "force" in request.POST, member)
         return redirect("import", member.project.slug, batch.number)
+    if batch.job and any("stored" in file for file in batch.files):
+        uploads.after_cancel(batch.job)  # No worker sees an import that was cancelled while it waited.
     pages = {kind: Paginator(batch.notes.filter(kind=kind).order_by("id"), 50) for kind in ImportNote.KINDS}
     context = {
         "batch": batch,

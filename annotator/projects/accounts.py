@@ -15,13 +15,19 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from annotator.projects.account_models import SignInAttempt
+from annotator.projects.authority import account_named
 from annotator.projects.models import User
-from annotator.projects.tokens import new_token, use_sign_in_link
+from annotator.projects.tokens import new_token, use_sign_in_link, void_links, working_link
 
 ATTEMPTS, WINDOW = 10, timedelta(minutes=15)
 
 
 class SignInForm(AuthenticationForm):
+    def clean_username(self) -> str:
+        typed = self.cleaned_data["username"]
+        account = account_named(typed)
+        return account.username if account else typed
+
     def clean(self) -> dict[str, Any]:
         username = self.cleaned_data.get("username", "").lower()[:150]
         SignInAttempt.objects.filter(at__lt=timezone.now() - WINDOW).delete()
@@ -40,8 +46,12 @@ class SignInForm(AuthenticationForm):
 def use_link(request: HttpRequest, secret: str) -> HttpResponse:
     # Chat and mail programs fetch a link to preview it. Only a browser that opens it may use it up.
     opened = request.headers.get("Sec-Fetch-Mode") == "navigate" and "Sec-Purpose" not in request.headers
-    if request.method != "POST" and not opened:
-        return render(request, "projects/use_link.html")
+    if request.method != "POST":
+        link = working_link(secret) if request.user.is_authenticated else None
+        if link and link.user != request.user:
+            return render(request, "projects/use_link.html", {"other": link.user})
+        if not opened:
+            return render(request, "projects/use_link.html")
     if user := use_sign_in_link(secret):
         login(request, user)
         request.session["came_by_link"] = True
@@ -63,6 +73,7 @@ def account(request: HttpRequest) -> HttpResponse:
     )
     if form.is_valid():
         update_session_auth_hash(request, form.save())
+        void_links(user)
         request.session.pop("came_by_link", None)
         messages.success(request, _("Your password is set."))
         return redirect("account")

@@ -1,9 +1,14 @@
 """An admin's pages for the team."""
 
+from typing import Any
+
+from django import forms
 from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -13,7 +18,8 @@ from rest_framework.response import Response
 
 from annotator.projects import services
 from annotator.projects.access import log, member_of, project_page
-from annotator.projects.authority import may_sign_in_as
+from annotator.projects.authority import account_named, may_bring_back, may_sign_in_as
+from annotator.projects.invitations import new_invitation_path
 from annotator.projects.member_forms import InviteForm, MemberForm
 from annotator.projects.models import Member, Role
 from annotator.projects.tokens import new_sign_in_path
@@ -22,20 +28,80 @@ from annotator.projects.tokens import new_sign_in_path
 @never_cache
 @project_page(Role.ADMIN)
 def members(request: HttpRequest, member: Member) -> HttpResponse:
-    project, invited, link = member.project, None, None
-    form = InviteForm(request.POST or None, initial={"roles": [Role.ANNOTATOR]})
-    if request.POST.get("link_for", "").isdecimal():
-        invited = get_object_or_404(project.members, pk=request.POST["link_for"], removed=False)
-    elif form.is_valid():
-        invited = services.add_member(project, **form.cleaned_data)
-        log(member, f"Invited {invited} as {', '.join(invited.roles)}")
-    if invited:
-        form = InviteForm(initial={"roles": [Role.ANNOTATOR]})
-        if invited.user and may_sign_in_as(member, invited.user):
-            link = request.build_absolute_uri(new_sign_in_path(invited.user))
-            log(member, f"Made a sign-in link for {invited}")
-    team = project.members.filter(removed=False).exclude(kind=Member.Kind.CROWD).select_related("user")
-    return render(request, "projects/members.html", {"form": form, "team": team, "invited": invited, "link": link})
+    project = member.project
+    if "withdraw" in request.POST:
+        return _withdraw_invitation(request, member)
+    if "bring_back" in request.POST:
+        return _bring_back(request, member)
+    form = InviteForm(initial={"roles": [Role.ANNOTATOR]})
+    outcome: dict[str, Any] = {}
+    if "link_for" in request.POST:
+        outcome = _sign_in_link(request, member, _chosen_member(request, member, "link_for", removed=False))
+    elif request.method == "POST":
+        sent = InviteForm(request.POST, instance=Member(project=project))
+        if sent.is_valid():
+            outcome = _invite(request, member, sent)
+        else:
+            form = sent
+    people = project.members.exclude(kind=Member.Kind.CROWD).select_related("user")
+    context = {
+        "form": form,
+        "team": people.filter(removed=False),
+        "former": people.filter(removed=True, user__isnull=False),
+        "invitations": project.invitations.filter(expires_at__gt=timezone.now()).select_related("user").order_by("pk"),
+    }
+    return render(request, "projects/members.html", context | outcome)
+
+
+def _posted_id(request: HttpRequest, name: str) -> int:
+    try:
+        return forms.IntegerField(min_value=1, max_value=2**63 - 1).clean(request.POST[name])
+    except ValidationError:
+        raise Http404 from None
+
+
+def _chosen_member(request: HttpRequest, admin: Member, name: str, **state: bool) -> Member:
+    team = admin.project.members.filter(kind=Member.Kind.TEAM, user__isnull=False, **state)
+    return get_object_or_404(team, pk=_posted_id(request, name))
+
+
+def _sign_in_link(request: HttpRequest, admin: Member, other: Member) -> dict[str, Any]:
+    if other.user is None or not may_sign_in_as(admin, other.user):
+        return {"invited": other, "link": None}
+    path = new_sign_in_path(other.user, made_by=admin.user)
+    log(admin, f"Made a sign-in link for {other}")
+    return {"invited": other, "link": request.build_absolute_uri(path)}
+
+
+@transaction.atomic
+def _invite(request: HttpRequest, admin: Member, form: InviteForm) -> dict[str, Any]:
+    terms = dict(form.cleaned_data)
+    name = terms.pop("username")
+    holder = account_named(name)
+    log(admin, f"Invited {holder or name} as {', '.join(terms['roles'])}")
+    if holder is None:
+        return _sign_in_link(request, admin, services.add_member(admin.project, name, **terms))
+    path = new_invitation_path(admin, holder, terms)
+    return {"holder": holder, "link": None, "invitation_link": request.build_absolute_uri(path)}
+
+
+def _withdraw_invitation(request: HttpRequest, admin: Member) -> HttpResponse:
+    for invitation in admin.project.invitations.filter(pk=_posted_id(request, "withdraw")):
+        invitation.delete()
+        log(admin, f"Withdrew the invitation of {invitation.user}")
+    return redirect("members", admin.project.slug)
+
+
+def _bring_back(request: HttpRequest, admin: Member) -> HttpResponse:
+    other = _chosen_member(request, admin, "bring_back")
+    if other.removed and other.user and may_bring_back(admin, other.user):
+        other.removed = False
+        other.save(update_fields=["removed"])
+        admin.project.invitations.filter(user=other.user).delete()
+        log(admin, f"Brought back {other}")
+    elif other.removed:
+        messages.warning(request, f"{other} has an account beyond your projects. Invite them, and they can accept.")
+    return redirect("members", admin.project.slug)
 
 
 @project_page(Role.ADMIN)

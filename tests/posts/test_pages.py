@@ -164,3 +164,13 @@ def test_a_stale_tab_does_not_start_the_upload_that_took_its_number(team):
     assert client.post("/p/flood/imports/", {"files": SimpleUploadedFile("b.txt", b"Hail")}).url == url
     client.post(url, stale | {"action": "import"})
     assert team.project.imports.get().state == "draft"
+
+
+def test_cancelling_an_import_that_is_waiting_deletes_its_upload(team, open_as, settings):
+    page = open_as(team.person("admin"), "imports/")
+    upload(page, "a.csv", b"text,user\nRain,sam")
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("No worker is running")).to_be_visible()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("The import was cancelled")).to_be_visible()
+    assert list((settings.MEDIA_ROOT / "uploads").iterdir()) == []

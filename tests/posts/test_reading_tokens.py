@@ -56,7 +56,9 @@ def test_untagged_tokens_need_no_second_column(name, line):
     assert second.text == "Stay safe"
 
 
-@pytest.mark.parametrize("lines", [["Closed I-45", "Help"], ["Blood needed type O", "Help"], ["Go to B-Wing", "Rain here"]])
+@pytest.mark.parametrize(
+    "lines", [["Closed I-45", "Help"], ["Blood needed type O", "Help"], ["Go to B-Wing", "Rain here"]]
+)
 def test_posts_that_end_in_something_like_a_tag_are_posts(lines):
     assert [row.text for row in rows("a.txt", "\n".join(lines))] == lines
 

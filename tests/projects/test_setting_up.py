@@ -5,7 +5,6 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from annotator.projects.models import Project
-from tests.team import Team
 
 NEW = {
     "name": "Quake",
@@ -99,14 +98,6 @@ def test_an_event_takes_countries_by_name_and_refuses_a_script_as_its_link(team)
     assert client.post("/p/flood/events/", event).status_code == 302
     assert list(team.project.events.values_list("countries", "bbox")) == [(["JO", "LB"], [35, 33, 37, 35])]
     assert team.project.log.get().action.startswith("Saved the event “Storm”")
-
-
-def test_an_invitation_gives_a_link_only_for_an_account_within_the_admins_own_projects(team):
-    Team("other").person("admin", name="theirs")
-    client = team.person("admin").client
-    assert client.post("/p/flood/members/", {"username": "fresh", "roles": ["annotator"]}).context["link"]
-    response = client.post("/p/flood/members/", {"username": "theirs", "roles": ["annotator"]})
-    assert (response.context["invited"].name, response.context["link"]) == ("theirs", None)
 
 
 def test_the_last_admin_cannot_step_down(team):

@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from django.test import Client
 from django.utils import timezone
 
@@ -59,3 +60,27 @@ def test_a_session_needs_the_csrf_token(team):
     client = Client(enforce_csrf_checks=True)
     client.force_login(team.person().member.user)
     assert client.post("/api/projects/flood/labeling/next/").status_code == 403
+
+
+@pytest.mark.parametrize(("name", "typed"), [("nour", "Nour"), ("Émile", "éMILE"), ("a.b+c", "A.B+C")])
+def test_letter_case_does_not_matter_when_signing_in(team, name, typed):
+    user = team.person(name=name).member.user
+    user.set_password(PASSWORD)
+    user.save()
+    assert Client().post("/sign-in/", {"username": typed, "password": PASSWORD}).status_code == 302
+
+
+def test_a_new_link_or_a_new_password_voids_older_links(team):
+    person = team.person()
+    first, second = (new_sign_in_path(person.member.user) for _ in range(2))
+    assert Client().post(first).status_code == 410
+    person.client.post("/account/", {"action": "password", "new_password1": PASSWORD, "new_password2": PASSWORD})
+    assert Client().post(second).status_code == 410
+
+
+def test_someone_who_is_signed_in_is_asked_before_becoming_another(team):
+    admin, path = team.person("admin", name="ada"), new_sign_in_path(team.person(name="sara").member.user)
+    assert "this link is for “sara”" in admin.client.get(path, headers=BROWSER).text
+    assert admin.client.get("/account/").context["user"].username == "ada"
+    admin.client.post(path)
+    assert admin.client.get("/account/").context["user"].username == "sara"

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from annotator.projects import commands
-from annotator.projects.models import User
+from annotator.projects.authority import account_named
 from annotator.projects.tokens import new_sign_in_path, site_url
 
 
@@ -15,7 +15,7 @@ class Command(commands.Command):
         parser.add_argument("--operator", action="store_true", help="also make this account an operator")
 
     def handle(self, user: str, operator: bool, **options: Any) -> None:
-        account = User.objects.filter(username__iexact=user).first()
+        account = account_named(user)
         if account is None:
             raise CommandError(f"There is no account {user!r}. add_member makes one.")
         if operator:
