@@ -31,7 +31,8 @@ async function refreshOutcome() {
   if (request !== lastRequest) return;
   const topBefore = start.getBoundingClientRect().top;
   outcome.ariaBusy = "false";
-  outcome.innerHTML = html ?? '<p class="notice error">The preview could not be brought up to date. Reload the page.</p>';
+  if (html) outcome.replaceChildren(...new DOMParser().parseFromString(html, "text/html").body.children);
+  else outcome.textContent = "The preview could not be brought up to date. Reload the page.";
   start.disabled = Boolean(outcome.querySelector("[data-can-start=no]"));
   // The outcome's height has changed, which must not move the field or button that the admin is at.
   scrollBy(0, start.getBoundingClientRect().top - topBefore);
