@@ -1,111 +1,123 @@
-"""Masks handles, e-mail addresses and phone numbers with text of the same length, so that offsets hold."""
+"""Masks handles, e-mail addresses, links' paths and phone numbers. In doubt, it hides.
+
+Only letters and digits change, each to a zero, so offsets hold.
+"""
 
 import re
 
 import regex
 
-from modelserver.tokens import LINK
+from modelserver.phones import mask_phones
 
 _FLAGS = regex.VERBOSE | regex.V1
 # Arabic is often typed with no space before a Latin word, so a name is in one script or the other.
 _LATIN = r"[[\w]--[\p{scx=Arabic}&&\P{N}]--[\u200c\u200d\ufe0f]]"
 _ARABIC = r"[\p{scx=Arabic}&&\w]"
-_DOT = r"(?:\.|\ ?[\[(]dot[\])]\ ?)"
-_NAMED = regex.compile(
+_AT = r"(?:[@＠﹫]|&\#0?64;)"
+
+# Any site may put an account in a path. Only these are known to put a code there instead.
+_SHORT_LINK = r"""
+    (?i: t\.co | t\.cn | bit\.ly | ow\.ly | buff\.ly | goo\.gl | dlvr\.it | ift\.tt | is\.gd | trib\.al
+       | tinyurl\.com | youtu\.be | pic\.twitter\.com | pic\.x\.com )
+    / [A-Za-z0-9]++
+"""
+# With no scheme, only the ending tells a link from `Ft.Myers/Naples`.
+_ENDING = r"""
+    (?: [a-z]{2} | (?i: com|org|net|gov|edu|int|info|biz|me|app|dev|bio|blog|chat|club|link|live|news
+                      | online|page|site|social|space|world|xyz ) )
+"""
+# Chinese and Japanese go on after a link without a space.
+_PATH = r"""[^\s<>"“”\p{Han}\p{Hiragana}\p{Katakana}，。]++"""
+_LINK = regex.compile(
     rf"""
-    # An e-mail address, also as typed to keep it from robots, or with a slip of the space bar.
-      (?<![{_LATIN}.+\-]) [{_LATIN}.+\-]++ (?:'[{_LATIN}.\-]++)?
-      (?: (?:[@＠]|%40|\ ?[\[(]at[\])]\ ?) (?:[\w\-]++{_DOT})+ [A-Za-z]{{2,}}
-        | (?i: \ ?@\ ?(?:gmail|hotmail|yahoo|outlook|icloud)\ ?\.\ ?com | @(?:gmail|hotmail|yahoo)\b ) )
+    (?<![A-Za-z0-9\-])
+    (?: (?: (?i:https?://)? {_SHORT_LINK} )
+      | (?i:https?://|www\.) [\w.\-:@]{{1,100}}+ (?=[/?\#])
+      | (?i:at://)
+      | (?:[A-Za-z0-9\-]++\.){{1,4}} {_ENDING} (?::\d++)? (?=/|\?\w++=) )
+    (?: (?:(?<=//)|(?=[/?\#])) (?P<private>{_PATH}) )?
+    """,
+    _FLAGS,
+)
+_PERSONAL_SITE = regex.compile(
+    r"""(?i) (?<![\w\-]) (?!www\.) (?P<private>[\w\-]++)
+    \.(?: (?:tumblr|blogspot|wordpress|substack|medium)\.com | bsky\.social | github\.io )""",
+    _FLAGS,
+)
+
+_BRACKETED = r"\ ?[\[({{<]\ ?(?i:{})\ ?[\])}}>]\ ?"
+_DOT = rf"(?: \. | {_BRACKETED.format(r'dot|[.]')} | \ (?i:dot)\  )"
+_PROVIDER = r"(?i:gmail|hotmail|yahoo|outlook|icloud|protonmail)"
+_LABEL = r"[\w\-]++"
+_EMAIL = regex.compile(
+    rf"""
+    (?<![{_LATIN}.+\-]) (?!(?i:RT|MT|via|cc)\ )
+    [{_LATIN}.+\-]++ (?:'[{_LATIN}.\-]++)?
+    (?: \p{{Cf}}*+ (?: {_AT} | %40 | {_BRACKETED.format("at|@")} ) \p{{Cf}}*+
+        (?:{_LABEL}{_DOT}){{1,8}} [A-Za-z]{{2,}}
+      # With a slip of the space bar, where the domain does not look like a Bluesky handle.
+      | \ ?{_AT}\ ? (?:{_LABEL}\.){{1,3}} (?:(?i:com|org|net|edu|gov|int|info)|[a-z]{{2}}) (?!\.?\w)
+      | \ (?i:at)\  {_LABEL} (?!\.) (?:{_DOT}{_LABEL}){{1,4}}
+      | (?:\ ?{_AT}\ ?|\ (?i:at)\ ) {_PROVIDER} \ ?[.,]\ ? (?i:com)
+      | {_AT} {_PROVIDER} \b )
     | (?<![{_ARABIC}.]) [{_ARABIC}.]++ @ {_ARABIC}++ \. {_ARABIC}++
-    # Handles elsewhere than on X may go on with a domain; `@user.Houston` is a sentence typed without its space.
-    | [@＠] {_LATIN}++ (?:@[A-Za-z0-9\-]+)? (?: (?:-[a-z0-9]+)* (?:\.[a-z0-9_][a-z0-9_\-]*)+ )?
-    | [@＠] {_ARABIC} [{_ARABIC}_0-9]*+
-    # A path on a social site starts with the account, unless it is one of the site's own folders.
-    | (?<![A-Za-z0-9\-]|pic\.)
-      (?i: (?:twitter|x|instagram|facebook|fb|snapchat|paypal|venmo|threads|telegram|patreon)\.(?:com|me|net)
-         | (?:t|wa|m)\.me | (?:bsky|cash)\.app | (?:youtube|linkedin|reddit)\.com(?=/(?:user|in|u)/) )
-      / (?:\#!/|profile/|profile\.php\?id=|add/|u/|in/|user/|people/|[$+])?+
-      (?!(?:i|p|hashtag|search|intent|reel|watch)[/?]) \K (?:did:\w+:)? [{_LATIN}.%+\-]*{_LATIN}
-    | (?:[?&](?:screen_name|via|phone|user_id)=|%40) \K [{_LATIN}.+%\-]+
     """,
     _FLAGS,
 )
-_DAY, _YEAR = r"(?:3[01]|[012]?\d)", r"(?:19|20|14)\d\d"
-# These are set aside first, so that two of them side by side do not add up to a phone number.
-_OTHER_DIGITS = regex.compile(
+_HANDLE = regex.compile(
     rf"""
-      {LINK} | @\w+ | (?<![\w.\-]) [a-z0-9.\-]+ \.(?:com|org|net|gov|edu|info|int|[a-z][a-z]) / \S+
-    | (?<![\d+]|\d[./\-])
-      (?: (?:{_DAY}-)? {_DAY} \ ?(?P<a>[./\-])\ ? {_DAY} \ ?(?P=a)\ ? {_YEAR}
-        | {_YEAR} \ ?(?P<a>[./\-])\ ? {_DAY} \ ?(?P=a)\ ? {_DAY}
-        | {_DAY} / {_DAY} / \d\d ) (?![./\-]?\d)
-    | (?<!\d) [012]?\d (?: :[0-5]\d (?::[0-5]\d)? (?!\d) | \.[0-5]\d\ ?(?i:[ap]m) )
-    | (?<![\d+]|\d[,٬]) [1-9]\d{{0,2}} (?:[,٬]\d\d(?=[,٬]))* (?:[,٬]\d\d\d)+ (?:\.\d\d?)? (?![\-.]?\d)
-    | (?:[$€£₹]|\b(?:Rs\.?|USD|EUR|LKR|INR)\ ?) [1-9][\d.,]*
-    | \b (?:I-|US-|(?i:hwy|highway|route|interstate)\ |FM\ |طريق\ |شارع\ ) [1-9]\d{{0,3}} (?![\-.]?\d)
+    (?=[@＠﹫&u])
+    # Right-to-left keyboards put unseen marks after the sign, and Mastodon puts a tag there.
+    (?: {_AT} (?: \p{{Cf}} | <span\b[^<>@]{{0,80}}> )*+ | {_AT}\ (?=[A-Za-z0-9]++_) | (?<![\w/])u/ )
+    (?P<private>
+        # It may go on with a domain, but `@user.Houston` is a sentence typed without its space.
+        {_LATIN}++ (?:@[A-Za-z0-9\-]++)? (?: (?:-[a-z0-9]++)*+ (?:\.[a-z0-9_][a-z0-9_\-]*+)++ )?
+      | {_ARABIC} [{_ARABIC}_0-9]*+ )
     """,
     _FLAGS,
 )
-_GAP = r"[\p{M}\p{Cf}]{0,3} (?: \)? \p{Zs}{0,2} [./\p{Pd}−]? \p{Zs}{0,2} \(? ) \p{Cf}{0,3}"
-_NUMBER = regex.compile(rf"\+? \d (?> {_GAP} \d ){{6,}}", _FLAGS)
-_NOT_A_PHONE = regex.compile(
-    rf"""
-      {_YEAR} (?: [\ /–\-]+ {_YEAR} )+ | {_YEAR} \.\ \d{{3}}                              # years
-    | [1-9]\d{{0,2}} (?: (?:\.\d\d\d)+ | (?:\s\d\d\d)* \s000 ) | [1-9]\d{{0,3}} 0{{5,}}   # an amount
-    | [1-9]\d{{0,4}}00 [\ –\-]+ [1-9]\d{{0,4}}00                                          # a range
-    | (?:0|[1-9]\d?|1\d\d) \. (?!0\d{{7,10}}$) \d{{4,}}                                   # coordinates
-    | \d{{1,3}}\.\d{{3,}} [\ \-]+ \d{{1,3}}\.\d{{3,}}
-    """,
-    _FLAGS,
+
+# These quick tests spare most texts the slow patterns above.
+_PLAIN_SHORT_LINK = re.compile(r"https?://t\.co/\w++(?![^ ])")
+_WORD_WITH_PATH = re.compile(r"(?<![^ ])[^ /?]*+[/?][^ ]*")
+_MAY_HAVE_SITE = re.compile(r"\.(?i:tumblr|blogspot|wordpress|substack|medium|bsky|github)")
+_AT_IN_AN_EMAIL = re.compile(
+    r"@(?: ?[\])}>]|(?<=[^ .(\"]@)| [\w\-]++ ?[.,]|[\w\-]++\.\w|(?i:g|hot|proton)?(?i:mail|yahoo|outlook|icloud))"
 )
-_COUNTED = regex.compile(
-    r"(?i) ?(?:dollars|euros|rupees|usd|people|acres|hectares|homes|lit(?:re|er)s|دولار|ريال|دينار|ليرة|جنيه|شخص)"
-)
-_STREET = regex.compile(r"(?i)\d{1,5}[ -]+\d{1,3}(?:st|nd|rd|th)? (?:st|street|ave|avenue|rd|road)\b")
-# After one of these a number is a phone's, whatever else it looks like.
-_CALL = regex.compile(
-    r"(?ir)(?:\b(?:call|tel|phone|mob|mobile|cell|contact|whatsapp|dial|hotline|helpline)\b"
-    r"|اتصل|اتصال|هاتف|رقم|جوال|موبايل|واتس|تواصل|تلفون|[☎📞📱📲])[^\d\n]{0,12}"
-)
-# These spare most of a text the slow patterns above. Few names hold a space, and X's short links hold no name.
-_MAY_NAME = re.compile(r"(?<![^ ])(?!https?://t\.co/\w+(?: |$))[^ @＠/%=]*+[@＠/%=][^ ]*")
-_MAY_SPELL_OUT = re.compile(r"\[(?:at|dot)\]|\((?:at|dot)\)|@ ?(?i:gmail|hotmail|yahoo|outlook|icloud)")
-_MAY_NUMBER = re.compile(r"\d(?:\W{0,13}+\d){6}")
-_DIGIT = regex.compile(r"(?![0-9])\d")
-_LETTER_OR_DIGIT = regex.compile(r"\w")
+_AT_IN_WORDS = re.compile(r"at(?: ?[\])}>]| [\w\-]++ ?(?:dot |[\[({<]|[.,] ?com))")
+_WORD_CHARACTER = regex.compile(r"\w")
 
 
 def mask(text: str) -> str:
-    has_number = _MAY_NUMBER.search(text)
-    if _MAY_SPELL_OUT.search(text):
-        text = _mask_names(text)
-    elif "@" in text or "/" in text or "＠" in text:
-        text = _MAY_NAME.sub(lambda word: _mask_names(word[0]), text)
-    return _mask_phones(text) if has_number else text
+    without_short_links = _PLAIN_SHORT_LINK.sub("", text) if "/" in text else text
+    if "/" in without_short_links or "=" in without_short_links:
+        text = _WORD_WITH_PATH.sub(_mask_links, text)
+    if _MAY_HAVE_SITE.search(text):
+        text = _PERSONAL_SITE.sub(_mask_private_part, text)
+    return mask_contacts(text)
 
 
-def _mask_names(text: str) -> str:
-    return _NAMED.sub(lambda name: _LETTER_OR_DIGIT.sub("0", name[0]), text)
+def mask_contacts(text: str) -> str:
+    """Leaves links whole, for a text that has to cite one, such as a licence."""
+    rare_at = "＠" in text or "﹫" in text or "%40" in text or "64;" in text
+    if rare_at or _AT_IN_AN_EMAIL.search(text) or _AT_IN_WORDS.search(text.lower()):
+        text = _EMAIL.sub(lambda address: zeros(address[0]), text)
+    if rare_at or "@" in text or "u/" in text:
+        text = _HANDLE.sub(_mask_private_part, text)
+    return mask_phones(text)
 
 
-def _mask_phones(text: str) -> str:
-    western = _DIGIT.sub(lambda digit: _western(digit[0]), text)
-    rest, masked = _OTHER_DIGITS.sub(lambda match: "x" * len(match[0]), western), list(text)
-    for number in _NUMBER.finditer(rest):
-        if _is_phone(number):
-            for at in range(*number.span()):
-                masked[at] = "0" if rest[at].isdecimal() else text[at]
-    return "".join(masked)
+def zeros(text: str) -> str:
+    return _WORD_CHARACTER.sub("0", text)
 
 
-def _western(digit: str) -> str:
-    return str(int(digit)) if digit.isdecimal() else "0"  # Python may know an older Unicode than `regex` does
+def _mask_links(word: re.Match[str]) -> str:
+    return _LINK.sub(_mask_private_part, word[0])
 
 
-def _is_phone(number: regex.Match[str]) -> bool:
-    text, (start, end) = number.string, number.span()
-    if number[0].startswith(("+", "00")) or _CALL.match(text, max(0, start - 30), start):
-        return True
-    counted = number[0].isdecimal() and number[0][0] != "0" and _COUNTED.match(text, end)
-    return not (counted or _NOT_A_PHONE.fullmatch(number[0]) or _STREET.match(text, start))
+def _mask_private_part(match: regex.Match[str]) -> str:
+    if not match["private"]:
+        return match[0]
+    start, end = match.span("private")
+    text = match.string
+    return text[match.start() : start] + zeros(match["private"]) + text[end : match.end()]
