@@ -30,7 +30,7 @@ def loaded_indexes(project: Project) -> list[Index]:
 
 @prepared
 def _files(*, project: int) -> QuerySet[LoadedFile]:
-    return LoadedFile.objects.filter(project=project)
+    return LoadedFile.objects.filter(project=project, removed=False)
 
 
 def kind_of(name: str) -> str:

@@ -29,6 +29,7 @@ _BESIDE = set(
         )
     )
 )
+_AFTER_A_NAME = {"county", "co", "parish", "district", "township", "borough", "city", "island"}
 MOST_WORDS, LONGEST_TYPO = 12, 24
 
 
@@ -81,7 +82,9 @@ class Matcher(NamedTuple):
     def qualified(self, key: str, again: bool = True) -> list[Scored]:
         """`Rockport, TX`: a name, and then a place that it lies in, and perhaps one that that lies in."""
         words = key.split()
-        for cut in range(max(1, len(words) - 3), len(words)):
+        cuts = range(max(1, len(words) - 3), len(words))
+        # In `Victoria County, Texas` the type word ends the name, so the cut before it is tried last.
+        for cut in sorted(cuts, key=lambda cut: words[cut] in _AFTER_A_NAME):
             name, outers = " ".join(words[:cut]), best_first(self._replace(most=3).exact(" ".join(words[cut:])))
             found = []
             for _, outer in outers[:3]:

@@ -10,6 +10,7 @@ class Place(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="places")
     toponym_id = models.CharField(max_length=100)
     toponym = models.JSONField()  # for a pin that was replaced, the OSM object in its place
+    original = models.JSONField(null=True)  # the pin that was replaced, so that it can be put back
     lat = models.FloatField()
     lon = models.FloatField()
     # A pin is its maker's alone until a link uses it, or the other annotator would see their answer.
@@ -45,6 +46,7 @@ class LoadedFile(models.Model):
     stored = models.CharField(max_length=300)
     counts = models.JSONField()  # places by level
     created_at = models.DateTimeField(auto_now_add=True)
+    removed = models.BooleanField(default=False)  # from searches; the file is kept, so that it can be put back
 
     class Meta:
         ordering = ["id"]

@@ -16,6 +16,14 @@ PLACES = {
 _BOUNDARIES = {"disputed": "region", "ceremonial": "county"}
 NOT_STREETS = {"bus_stop", "motorway_junction", "services", "rest_area", "platform", "elevator", "trailhead"}
 NAME_TAGS = ("name:en", "name:ar", "name", "int_name", "short_name", "alt_name", "official_name", "loc_name")
+# The tags that say what a point of interest is, the most telling first.
+_KIND_TAGS = (
+    "amenity", "healthcare", "emergency", "aeroway", "tourism", "leisure", "shop", "office", "craft", "historic",
+    "military", "highway", "railway", "public_transport", "waterway", "water", "natural", "man_made", "power",
+    "place", "boundary", "landuse", "building",
+)  # fmt: skip
+# Their values say little by themselves: shop=clothes, building=retail.
+_NAMED_WITH_TAG = ("shop", "office", "building", "railway")
 # Nominatim's address keys for each of our levels, the likeliest first.
 _ADDRESS = {
     "country": ("country",),
@@ -69,6 +77,9 @@ def _from_nominatim(record: Mapping[str, Any]) -> Toponym:
         tags.setdefault("ISO3166-1:alpha2", country)
     elif _is_division(record, level) and (own := parts.get(f"ISO3166-2-lvl{record.get('place_rank', 0) // 2}")):
         tags.setdefault("ISO3166-2", own)
+    category = record.get("category") or record.get("class")
+    if level == "poi" and category and isinstance(record.get("type"), str):
+        toponym["kind"] = _kind(category, record["type"])
     describe(toponym, tags)
     if len(box := record.get("boundingbox") or ()) == 4:
         south, north, west, east = map(float, box)
@@ -78,7 +89,9 @@ def _from_nominatim(record: Mapping[str, Any]) -> Toponym:
 
 
 def describe(toponym: Toponym, tags: Mapping[str, str]) -> None:
-    """Add the other names, ids and population that an object's tags give."""
+    """Add the other names, ids, kind and population that an object's tags give."""
+    if toponym["level"] == "poi" and (tag := next((tag for tag in _KIND_TAGS if tags.get(tag)), None)):
+        toponym.setdefault("kind", _kind(tag, tags[tag]))
     names = [name for tag in NAME_TAGS for name in tags.get(tag, "").split(";")]
     if toponym["level"] not in ("street", "poi"):  # Whose article is often about their chain or their namesake.
         names.append(re.split(r"[,،(]", tags.get("wikipedia", "").partition(":")[2])[0].strip())
@@ -94,6 +107,17 @@ def describe(toponym: Toponym, tags: Mapping[str, str]) -> None:
         toponym["ids"] = ids
     if re.fullmatch(r"[0-9]{1,10}", str(tags.get("population"))):
         toponym["population"] = int(tags["population"])
+
+
+def _kind(tag: str, value: str) -> str:
+    value = value.partition(";")[0]
+    if value == "yes":
+        words = [tag]
+    elif tag in _NAMED_WITH_TAG:
+        words = [tag, value] if tag == "railway" else [value, tag]
+    else:
+        words = [value]
+    return " ".join(map(str, words)).replace("_", " ")[:100]
 
 
 def _is_division(record: Mapping[str, Any], level: str) -> bool:

@@ -133,7 +133,12 @@ class Packages:
         names, aliases, codes = sort_names(name, it.aliases, country)
         ids = [f"{scheme}:{code}" for scheme, code in (("geonames", it.geonames_id), ("iso", it.iso_code)) if code]
         address = self.address(country, [it.parent, it] if it.parent else [it])
-        names = distinct([*names, other.native if other else None, it.name], name)
+        # The other package's native names are machine translations, some absurd: Akkar is "the squid".
+        # One is shown only if GeoNames knows it too. Any can be searched for.
+        native = [other.native] if other and other.native else []
+        known = {stem(name_key(alias)) for alias in it.aliases}
+        confirmed = [word for word in native if stem(name_key(word)) in known]
+        names, aliases = distinct([*names, *confirmed, it.name], name), [*aliases, *native]
         toponym = _toponym(ids[0], name, _level(country, it), country, address, names)
         if ids[1:]:
             toponym["ids"] = ids[1:]

@@ -1,20 +1,39 @@
 """Places that no gazetteer has."""
 
 import secrets
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
 from annotator.gazetteer.addresses import above, town_at
 from annotator.gazetteer.kept import keep
 from annotator.gazetteer.models import Place
 from annotator.gazetteer.search import reverse
+from annotator.posts.models import Mention
 from annotator.projects.models import Member, Project
-from modelserver.places import Toponym, distance_km
+from modelserver.places import Toponym, distance_km, group_places
 
 # Farther than this from the nearest known place, a pin is not in that place's town.
 TOWN_KM = 20
 _OSM_PLACE = {"city": "village", "district": "suburb", "neighborhood": "neighbourhood"}
+
+
+class PinnedPlace(NamedTuple):
+    pins: list[Toponym]  # several people may have pinned it; the first pin stands for it
+    uses: int  # how many mentions are linked to them
+
+    @property
+    def ids(self) -> list[str]:
+        return [pin["id"] for pin in self.pins]
+
+
+class ReplacedPlace(NamedTuple):
+    pins: list[Toponym]
+    successor: Toponym
+
+    @property
+    def ids(self) -> list[str]:
+        return [pin["id"] for pin in self.pins]
 
 
 def make_pin(member: Member, name: str, level: str, lat: float, lon: float) -> Toponym:
@@ -40,10 +59,36 @@ def shared_pins(project: Project) -> QuerySet[Place]:
     return Place.objects.filter(pk__in=pinned, shared=True, toponym__id__startswith="pin:")
 
 
+def pinned_places(project: Project) -> list[PinnedPlace]:
+    """The most used first. A pin whose links were all reopened or dropped has no uses."""
+    # Links belong to a later app, so they are reached through their mentions.
+    mentions = Mention.objects.decided().filter(event__project=project)
+    linked = mentions.filter(links__retired_at=None, links__toponym_id__in=shared_pins(project).values("toponym_id"))
+    uses = dict(linked.values_list("links__toponym_id").annotate(Count("id")))
+    pins = list(shared_pins(project).values_list("toponym", flat=True))
+    # Apart, so that a pin which nothing uses never stands for one that is used.
+    groups = group_places(pin for pin in pins if pin["id"] in uses)
+    groups += group_places(pin for pin in pins if pin["id"] not in uses)
+    places = [PinnedPlace(group, sum(uses.get(pin["id"], 0) for pin in group)) for group in groups]
+    return sorted(places, key=lambda place: -place.uses)
+
+
+def replaced_pins(project: Project) -> list[ReplacedPlace]:
+    by_successor: dict[str, ReplacedPlace] = {}
+    replaced = project.places.filter(toponym_id__startswith="pin:", original__has_key="id").order_by("-id")
+    for pin, successor in replaced.values_list("original", "toponym"):
+        by_successor.setdefault(successor["id"], ReplacedPlace([], successor)).pins.append(pin)
+    return [
+        ReplacedPlace(group, successor) for pins, successor in by_successor.values() for group in group_places(pins)
+    ]
+
+
 def as_geojson(project: Project) -> dict[str, Any]:
     """Properties are OSM tags, so that JOSM opens the file as objects that are ready to check and upload."""
     features = []
-    for pin in shared_pins(project).order_by("id").values_list("toponym", flat=True):
+    for (pin, *_), uses in pinned_places(project):
+        if not uses:
+            continue
         tags = {"name": pin["name"], "place": _OSM_PLACE.get(pin["level"])}
         if pin["level"] == "poi":
             tags["addr:city"] = pin["address"].get("city")

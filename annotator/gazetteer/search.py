@@ -72,7 +72,7 @@ def lookup(project: Project, toponym_id: str, member: Member | None = None) -> T
 
 
 def has_streets(project: Project) -> bool:
-    loaded = project.gazetteers.filter(counts__has_any_keys=["street", "poi"])
+    loaded = project.gazetteers.filter(removed=False, counts__has_any_keys=["street", "poi"])
     return bool(nominatim.server_for(project)) or loaded.exists()
 
 
@@ -130,4 +130,6 @@ def _as_one(a: Toponym, b: Toponym) -> Toponym:
         kept["names"] = distinct(names, kept["name"])[:10]
         if population := a.get("population") or b.get("population"):
             kept.setdefault("population", population)
+        if kinds := [kind for it in (kept, a, b) if (kind := it.get("kind"))]:
+            kept["kind"] = min(kinds, key=lambda kind: kind.endswith("building"))
     return kept

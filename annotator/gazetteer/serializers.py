@@ -14,6 +14,7 @@ class ToponymSerializer(serializers.Serializer):
     lon = serializers.FloatField()
     country_code = serializers.CharField(allow_blank=True)
     address = serializers.DictField(child=serializers.CharField())
+    kind = serializers.CharField(required=False, max_length=100, help_text="Of a point of interest, such as hospital.")
     population = serializers.IntegerField(required=False)
     bbox = serializers.ListField(child=serializers.FloatField(), required=False, help_text="West, south, east, north.")
     names = serializers.ListField(child=serializers.CharField(), required=False, help_text="A few other names.")

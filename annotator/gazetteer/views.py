@@ -6,7 +6,6 @@ from django.contrib import messages
 from django.core.files.storage import default_storage
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -43,10 +42,33 @@ def upload(request: HttpRequest, member: Member) -> HttpResponse:
 @require_POST
 def remove(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
     file = get_object_or_404(member.project.gazetteers, pk=pk)
-    with transaction.atomic():
-        file.delete()
+    if member.project.gazetteers.filter(pk=pk, removed=False).update(removed=True):
         log(member, f"Removed the gazetteer {file.name}")
-    messages.success(request, f"Removed {file.name}. Links to its places stay as they are.")
+    messages.success(request, f"{file.name} is no longer searched. Its links stay, and you can put it back.")
+    return redirect("gazetteers", member.project.slug)
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def restore(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
+    file = get_object_or_404(member.project.gazetteers, pk=pk)
+    if member.project.gazetteers.filter(pk=pk, removed=True).update(removed=False):
+        log(member, f"Put back the gazetteer {file.name}")
+    messages.success(request, f"{file.name} is searched again.")
+    return redirect("gazetteers", member.project.slug)
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def delete(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
+    """Only a file that has been removed, so that no single click loses one."""
+    with transaction.atomic():
+        if file := member.project.gazetteers.filter(pk=pk, removed=True).first():
+            file.delete()
+            log(member, f"Deleted the gazetteer {file.name}")
+            messages.success(request, f"Deleted {file.name}.")
+        else:
+            messages.error(request, "Nothing was deleted: the file has been put back, or is gone already.")
     return redirect("gazetteers", member.project.slug)
 
 
@@ -74,22 +96,22 @@ def export_pins(request: HttpRequest, member: Member) -> HttpResponse:
 
 def _page(request: HttpRequest, member: Member, **sent: object) -> HttpResponse:
     project = member.project
-    page = Paginator(pins.shared_pins(project).order_by("-id"), 50).get_page(request.GET.get("page"))
+    page = Paginator(pins.pinned_places(project), 50).get_page(request.GET.get("page"))
     # Links belong to a later app, so they are reached through their mentions.
     mentions = Mention.objects.filter(event__project=project)
-    linked = mentions.filter(links__retired_at=None, links__toponym_id__in=[pin.toponym_id for pin in page])
-    uses = dict(linked.values_list("links__toponym_id").annotate(Count("id")))
     jobs = project.jobs.order_by("-id")
     context = {
         "upload": forms.UploadForm(),
         "public": forms.PublicNominatimForm(),
         "offline_places": offline_index().size(),
-        "files": project.gazetteers.all(),
+        "files": project.gazetteers.filter(removed=False),
+        "removed_files": project.gazetteers.filter(removed=True),
         "server": nominatim.server_for(project),
         "loads": [job for n, job in enumerate(jobs.filter(kind="load_gazetteer")[:10]) if job.active or not n],
         "resending": jobs.filter(kind="resend_unresolvable").first(),
         "unresolvable": mentions.filter(links__retired_at=None, links__toponym_id="").count(),
         "page": page,
-        "pins": [(pin.toponym, uses.get(pin.toponym_id, 0)) for pin in page],
+        "pins": [(place.pins[0], place.uses) for place in page],
+        "replaced": pins.replaced_pins(project),
     }
     return render(request, "gazetteer/gazetteers.html", context | sent, status=400 if sent else 200)

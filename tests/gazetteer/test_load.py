@@ -23,11 +23,19 @@ def stored(project):
     return default_storage.listdir(f"gazetteers/{project.pk}")[1]
 
 
-@pytest.mark.parametrize(("name", "content"), [("US.txt", DUMP.encode()), ("US.zip", zipped(readme="…", US=DUMP))])
+FROM_A_MAC = zipped(**{"US/US": DUMP, "US/README": "…", "__MACOSX/US/._US": "\0"})
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("US.txt", DUMP.encode()), ("US.zip", zipped(readme="…", US=DUMP)), ("Archive.zip", FROM_A_MAC)],
+    ids=["text", "zip", "mac"],
+)
 def test_a_geonames_dump_adds_its_places_to_this_project_alone(team, admin, name, content):
     assert upload(admin, name, content).result["places"] == 2
     school = ask(admin, q="بمدرسة البلشون")["results"][0]
     assert (school["id"], school["name"], school["level"]) == ("geonames:90000001", 'Heron "Old" School', "poi")
+    assert school["kind"] == "school"
     assert school["address"].items() >= {"state_code": "US-TX", "county": "Aransas County", "city": "Rockport"}.items()
     assert found(admin, "Houston").count("geonames:4699066") == 1
     assert lookup(Team("other").project, school["id"]) is None
@@ -39,7 +47,7 @@ def test_an_extract_gives_streets_and_points_of_interest_with_addresses(team, ad
     assert job.result["levels"] == {"city": 2, "street": 3, "poi": 1}
     assert has_streets(team.project)
     shelter = ask(admin, q="مأوى البلشون")["results"][0]
-    assert (shelter["id"], shelter["country_code"]) == ("osm:N12", "US")
+    assert (shelter["id"], shelter["country_code"], shelter["kind"]) == ("osm:N12", "US", "shelter")
     assert shelter["address"].items() >= {"state": "Texas", "city": "Eggville", "street": "Heron Street"}.items()
     streets = [it for it in ask(admin, q="Heron St")["results"] if it["level"] == "street"]
     assert sorted(it["address"]["city"] for it in streets) == ["Eggville", "Nestville"]
@@ -74,16 +82,27 @@ def test_a_file_of_another_kind_is_refused_at_once(admin):
     assert upload(admin, "places.xlsx", b"x") is None
 
 
-def test_a_file_is_replaced_by_name_and_removed(team, admin, tmp_path, django_capture_on_commit_callbacks):
+def test_a_file_is_replaced_by_name_removed_put_back_and_deleted(
+    team, admin, tmp_path, django_capture_on_commit_callbacks
+):
     with django_capture_on_commit_callbacks(execute=True):
         for number in (90000001, 90000002):
             (tmp_path / "US.txt").write_text(dump_line(number, "Heron School"))
             call_command("load_gazetteer", "flood", tmp_path / "US.txt")
     assert found(admin, "Heron School")[:1] == ["geonames:90000002"]
     assert len(stored(team.project)) == 1
-    with django_capture_on_commit_callbacks(execute=True):
-        post(admin, f"{team.project.gazetteers.get().pk}/remove")
-    assert (lookup(team.project, "geonames:90000002"), stored(team.project)) == (None, [])
+
+    def searched_after(*actions):
+        with django_capture_on_commit_callbacks(execute=True):
+            for action in actions:
+                assert post(admin, f"{number}/{action}").status_code == 200
+        return bool(lookup(team.project, "geonames:90000002")), has_streets(team.project)
+
+    number = team.project.gazetteers.get().pk
+    assert searched_after("remove", "remove") == (False, False)
+    assert searched_after("restore", "delete") == (True, True)
+    assert searched_after("remove", "delete", "delete") == (False, False)
+    assert stored(team.project) == []
 
 
 def test_search_goes_on_when_a_file_has_gone_from_storage(team, admin):

@@ -46,3 +46,9 @@ def test_taggers_get_exact_names_only_most_prominent_first():
     assert named.keys() == {"texas", "tx", "بيروت", "port arthur"}
     assert (named["texas"][0].level, named["texas"][0].country_code) == ("state", "US")
     assert (named["texas"][0].kind, named["tx"][0].kind) == (Kind.OWN, Kind.CODE)
+
+
+def test_a_native_name_is_shown_only_if_geonames_knows_it_too():
+    beirut, akkar, amman = (offline_index().get(f"iso:{code}")["names"] for code in ("LB-BA", "LB-AK", "JO-AM"))
+    assert (beirut[0], akkar[0]) == ("محافظة بيروت", "محافظة عكار")
+    assert "بير" not in beirut and "الحبار" not in akkar and "عمان" in amman

@@ -7,7 +7,9 @@ from tests.gazetteer.made_up import extract, pin, post
 from tests.team import Team, run_jobs
 
 
-@pytest.mark.parametrize("action", ["upload", "1/remove", "nominatim", "replace-pin", "resend"])
+@pytest.mark.parametrize(
+    "action", ["upload", "1/remove", "1/restore", "1/delete", "nominatim", "replace-pin", "restore-pin", "resend"]
+)
 def test_only_an_admin_may_change_anything(team, action):
     assert post(team.person("annotator", "meta", "expert"), action).status_code == 403
 

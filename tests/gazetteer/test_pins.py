@@ -2,7 +2,7 @@ import pytest
 
 from annotator.gazetteer.search import lookup
 from annotator.linking.models import Link
-from tests.gazetteer.made_up import ask, found, pin, post
+from tests.gazetteer.made_up import ask, found, pin, post, record
 from tests.team import run_jobs, span
 
 TEXT = "Tents are up at Heron Camp"
@@ -66,7 +66,9 @@ def test_a_pin_is_replaced_everywhere_and_history_is_kept(team, admin, own):
     first, second = team.annotators(2)
     first.link(old.toponym_id)
     second.next("linking")
-    response = post(admin, "replace-pin", pin=old.toponym_id, osm_link="https://www.openstreetmap.org/node/1")
+    response = post(
+        admin, "replace-pin", pin=old.toponym_id, osm_link="https://www.openstreetmap.org/node/1", confirmed=""
+    )
     assert "Links changed: 1" in response.text
     assert [(it.toponym_id, it.phase, it.retired_at is None) for it in old.mention.links.order_by("id")] == [
         (old.toponym_id, 1, False),
@@ -82,9 +84,34 @@ def test_a_pin_that_is_chosen_after_its_replacement_gives_the_osm_object(team, a
     pin_id, later = link_to_pins(team).toponym_id, mention(team)
     for person in team.annotators(2):
         person.link(pin_id, confidence=1)
-    post(admin, "replace-pin", pin=pin_id, osm_link="osm.org/node/1")
+    post(admin, "replace-pin", pin=pin_id, osm_link="osm.org/node/1", confirmed="")
     team.person("meta").link(pin_id)
     assert later.links.current().get().toponym_id == "osm:N1"
+
+
+def test_a_replacement_is_shown_first_and_can_be_undone(team, admin, own):
+    link, own.body = link_to_pins(team), [record(name="Rizk Hospital", lat="33.885", lon="35.515")]
+    pin_id = link.toponym_id
+    shown = post(admin, "replace-pin", pin=pin_id, osm_link="osm.org/node/1").text
+    assert "Rizk Hospital" in shown and "<strong>11," in shown and "too far for one place" in shown
+    assert list(Link.objects.current()) == [link]
+
+    post(admin, "replace-pin", pin=pin_id, osm_link="osm:N1", confirmed="")
+    chosen, half_judged = mention(team), mention(team)
+    first, second = team.annotators(2)
+    items = [(person, person.next("linking")) for person in (first, second)]
+    for person, item in items:
+        person.put("linking", item, toponym="osm:N1", confidence=3)
+    if half_judged.links.exists():
+        chosen, half_judged = half_judged, chosen
+    for person in (first, second):
+        person.link(pin_id, confidence=1)
+
+    assert "Links changed: 1" in post(admin, "restore-pin", pin=pin_id).text
+    assert "undone already" in post(admin, "restore-pin", pin=pin_id).text
+    team.person("meta").link("osm:N1")  # as the two who had asked for the pin are shown to have judged
+    assert link.mention.links.current().get().toponym == link.toponym == lookup(team.project, pin_id)
+    assert [it.links.current().get().toponym_id for it in (chosen, half_judged)] == ["osm:N1", pin_id]
 
 
 def test_a_pin_stays_when_its_replacement_cannot_be_had(team, admin, own):

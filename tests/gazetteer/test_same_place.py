@@ -21,6 +21,10 @@ def place(toponym_id, name="Heron", level="city", lat=28.0, country="US", **addr
     }
 
 
+def poi(toponym_id, kind, lat=28.0, **more):
+    return place(toponym_id, level="poi", lat=lat) | {"kind": kind, **more}
+
+
 @pytest.mark.parametrize(
     ("a", "b", "same"),
     [
@@ -36,7 +40,17 @@ def place(toponym_id, name="Heron", level="city", lat=28.0, country="US", **addr
         (place("osm:W1", "Egg St", "street", city="A"), place("osm:W2", "Egg Street", "street", 28.1, city="A"), True),
         (place("osm:W1", "Egg St", "street", city="A"), place("osm:W2", "Egg St", "street", city="B"), False),
         (place("osm:W1", "Egg St", "street", city="A"), place("osm:W2", "Egg Rd", "street", city="A"), False),
-        (place("pin:1", "Camp"), place("pin:2", "Tents", lat=28.001), True),
+        (place("pin:1", "Camp"), place("pin:2", "Tents", lat=28.001), False),
+        (place("pin:1", "Heron Camp"), place("pin:2", "herron camp", lat=28.001), True),
+        (place("pin:1", "Heron Camp"), place("pin:2", "Heron Relief Camp"), True),
+        (place("pin:1", "Heron Camp 1"), place("pin:2", "Heron Camp 2"), False),
+        (place("pin:1", "Heron Camp East"), place("pin:2", "Heron Camp West"), False),
+        (poi("osm:N1", "hospital"), poi("osm:W1", "building", 28.001), True),
+        (poi("osm:N1", "hospital"), poi("osm:W1", "hospital", 28.005, bbox=[-1, 27.99, 1, 28.02]), True),
+        (poi("osm:N1", "hospital"), poi("osm:W1", "hospital", 28.005), False),
+        (poi("osm:N1", "bus stop"), poi("osm:W1", "building"), False),
+        (poi("osm:N1", "pharmacy"), poi("osm:W1", "hospital"), False),
+        (poi("osm:N1", "cafe"), poi("osm:N2", "cafe", 28.001), False),
         (place("pin:1"), place("pin:2", lat=28.01), False),
     ],
 )
@@ -87,7 +101,7 @@ def test_a_record_becomes_a_toponym():
     assert toponym | {"osm_json": None} == {
         "id": "osm:N1", "name": "12", "level": "poi", "lat": 28.03, "lon": -97.05, "country_code": "US",
         "address": {"state": "Texas", "state_code": "US-TX", "city": "Rockport", "poi": "12"},
-        "names": ["مأوى"], "bbox": [-97.06, 28.02, -97.04, 28.04], "osm_json": None,
+        "names": ["مأوى"], "bbox": [-97.06, 28.02, -97.04, 28.04], "kind": "shelter", "osm_json": None,
     }  # fmt: skip
     assert "bbox" not in from_nominatim(record(boundingbox=["-20", "-12", "-180", "180"]))
 

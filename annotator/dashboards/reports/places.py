@@ -1,12 +1,12 @@
-"""Linked mentions by toponym, for the map."""
+"""Linked mentions by place, for the map."""
 
 from datetime import UTC, date, datetime, time
 
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Q
 
 from annotator.dashboards.reports.corpus import every_mention, links_of
 from annotator.dashboards.snapshots import Figures, Report
-from annotator.linking.models import Link
+from annotator.linking.linked_places import linked_places
 from annotator.projects.models import Project
 
 DRAWN = 5000  # the most mentioned places; more would hide one another
@@ -26,17 +26,16 @@ def _places(project: Project, event: int | None, type: str, since: str, until: s
     links = links_of(project, event).exclude(toponym_id="").filter(posted_within(since, until, "mention__post__"))
     if type:
         links = links.filter(mention__type=type)
-    counts = list(links.values_list("toponym_id").annotate(n=Count("pk"), latest=Max("pk")).order_by("-n", "latest"))
-    drawn = {latest: count for _, count, latest in counts[:DRAWN]}
-    toponyms = dict(Link.objects.filter(pk__in=drawn).values_list("pk", "toponym"))
-    fields = ("id", "name", "level", "lat", "lon")
-    return {
-        "mentions": sum(count for _, count, _ in counts),
-        "count": len(counts),
-        "places": [
-            {**{name: t[name] for name in fields}, "count": n} for pk, n in drawn.items() if (t := toponyms[pk])
-        ],
-    }
+    by_id = dict(links.values_list("toponym_id").annotate(Count("pk")).order_by())
+    places = []
+    for records in linked_places(project):
+        ids = [record["id"] for record in records if record["id"] in by_id]
+        if ids:
+            place: Figures = {name: records[0].get(name) for name in ("name", "level", "lat", "lon")}
+            # The search for its posts takes several ids, with commas between them.
+            places.append(place | {"id": ",".join(ids), "count": sum(by_id[one] for one in ids)})
+    places.sort(key=lambda place: -place["count"])
+    return {"mentions": sum(by_id.values()), "count": len(places), "places": places[:DRAWN]}
 
 
 PLACES = Report("map", _places, every_mention, 20_000)
