@@ -80,7 +80,7 @@ def keep(folder: Path, result: dict[str, Any]) -> Release | None:
     """With the release of this installation whose very splits the folder holds, if there is one."""
     sums = {name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in SPLIT_FILES}
     slug, _, version = result["release"].partition(" ")
-    for release in Release.objects.filter(project__slug=slug, version=version):
+    for release in Release.objects.filter(about__project=slug, version=version):
         if all(release.files[FULL][name]["sha256"] == sums[name] for name in sums):
             if not any(kept.result == result for kept in release.experiments.all()):
                 release.experiments.create(result=result)

@@ -42,7 +42,7 @@ def raw_annotations(project: Project, ledger: Ledger, scrubber: Scrubber) -> Ite
         spans = correction.get("spans", answer.get("spans"))
         comments = (answer.get("comment"), answer.get("flag"), correction.get("reason"))
         yield {
-            "tweet_id": external_id,
+            "tweet_id": scrubber.post_id(external_id, text),
             "annotator": pseudonyms.setdefault(member, f"A{len(pseudonyms) + 1:03}"),
             "annotator_kind": kind,
             "stage": stage,

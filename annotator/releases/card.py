@@ -13,8 +13,8 @@ from annotator.releases.annotations import any_admin
 from annotator.releases.models import IDS_ONLY
 from annotator.releases.options import SPLITS, Options
 from annotator.releases.records import Json
-from annotator.releases.scrubbing import Scrubber, title
-from modelserver.privacy import mask
+from annotator.releases.scrubbing import Scrubber
+from modelserver.privacy import mask, mask_contacts
 
 FORMAT_VERSION = 1
 
@@ -23,18 +23,19 @@ def describe(project: Project, version: str, options: Options, counts: Json, scr
     """Nothing here comes from the clock or from a row's number, so the same data gives the same bytes."""
     guidelines = project.guidelines.filter(version=project.guidelines_version).first()
     last_decided = project.posts.filter(decided_at__isnull=False).aggregate(at=Max("decided_at"))["at"]
-    events = [{"name": title(event.name), "countries": event.countries} for event in project.events.all()]
+    titles = scrubber.event_titles
+    events = [{"name": titles[event.name], "countries": event.countries} for event in project.events.all()]
     named = {"dev": options.dev_events, "test": options.test_events}
-    chosen = {f"{split}_events": [title(name) for name in names] for split, names in named.items()}
+    chosen = {f"{split}_events": [titles[name] for name in names] for split, names in named.items()}
     return {
         "format_version": FORMAT_VERSION,
-        "project": project.slug,
-        "name": title(project.name),
+        "project": scrubber.title(project.slug),
+        "name": scrubber.title(project.name),
         "version": version,
         "year": (last_decided or project.created_at).year,
         "authors": mask(options.authors),
-        "licence": mask(options.licence),
-        "notes": scrubber.typed(options.notes),
+        "licence": mask_contacts(options.licence),
+        "notes": scrubber.prose(options.notes),
         "split": {"scheme": options.split, **(chosen if any(chosen.values()) else {"shares": options.shares})},
         "raw_annotations": options.annotations,
         "protocol": {
@@ -43,10 +44,10 @@ def describe(project: Project, version: str, options: Options, counts: Json, scr
             "control_share": project.control_share,
             "small_team": project.small_team,
             "guidelines_version": project.guidelines_version,
-            "guidelines": scrubber.typed(guidelines.text if guidelines else ""),
+            "guidelines": scrubber.prose(guidelines.text if guidelines else ""),
         },
         "types": [
-            {"code": kind.code, "name": kind.name, "levels": kind.levels, "definition": scrubber.typed(kind.definition)}
+            {"code": kind.code, "name": kind.name, "levels": kind.levels, "definition": scrubber.prose(kind.definition)}
             for kind in project.types_by_code.values()
         ],
         "events": sorted((e for e in events if e["name"] in counts["posts_by"]["event"]), key=str),
@@ -78,6 +79,7 @@ def data_card(about: Json) -> str:
     context = {
         **about,
         **wording.sections(about),
+        "steps": wording.steps(about["work"]),
         "ids_only": about["edition"] == IDS_ONLY,
         "shares": "/".join(map(str, about["split"].get("shares", ()))),
         # Hugging Face refuses to load a split that has no rows.

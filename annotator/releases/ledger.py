@@ -24,11 +24,11 @@ def digest(external_id: str) -> int:
     return int.from_bytes(blake2b(external_id.encode(), digest_size=8).digest(), signed=True)
 
 
-def entry(line: dict[str, Any], copy_key: int, split: int) -> tuple[int, ...]:
+def entry(external_id: str, line: dict[str, Any], copy_key: int, split: int) -> tuple[int, ...]:
     mentions = line["location_mentions"]
     spans = [(each["start_offset"], each["end_offset"], each["type"]) for each in mentions]
     links = [each["toponym"]["id"] if each["toponym"] else each["status"] for each in mentions]
-    return digest(line["tweet_id"]), copy_key, split, crc32(orjson.dumps(spans)), crc32(orjson.dumps(links))
+    return digest(external_id), copy_key, split, crc32(orjson.dumps(spans)), crc32(orjson.dumps(links))
 
 
 def ledger_of(release: Release) -> Ledger:

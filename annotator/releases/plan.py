@@ -46,6 +46,11 @@ class Plan:
                 len(self._posts) - self.size
             )
 
+    @property
+    def post_ids(self) -> Numbers:
+        """Of the posts that are released."""
+        return self._posts["pk"][self._splits != NONE]
+
     def __iter__(self) -> Iterator[Placed]:
         votes = Assignment.objects.votes().filter(member__project=self._project)
         marks = [

@@ -1,6 +1,6 @@
 """The second pass: each released post as its line of JSONL."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import groupby
@@ -15,7 +15,7 @@ from annotator.linking.phases import CONTEXTS
 from annotator.posts.models import Post
 from annotator.projects.models import Project
 from annotator.releases.plan import Placed, Plan, bytewise, decided_posts
-from annotator.releases.scrubbing import Scrubber, title, without_contacts
+from annotator.releases.scrubbing import Scrubber, without_contacts
 from annotator.releases.splits import NONE, UNDATED
 from modelserver.privacy import mask
 from modelserver.spans import Span
@@ -26,24 +26,27 @@ _OSM_TYPES = {"osm:N": "node", "osm:W": "way", "osm:R": "relation"}
 
 
 class Record(NamedTuple):
+    external_id: str  # as imported; the line may have a stand-in
     placed: Placed
     spans: list[Span]
     line: Json
 
 
-def records(project: Project, plan: Plan, scrubber: Scrubber) -> Iterator[Record]:
-    events = {pk: title(name) for pk, name in project.events.values_list("pk", "name")}
+def records(project: Project, plan: Plan, scrubber: Scrubber, places: Mapping[str, Json]) -> Iterator[Record]:
+    """`places` has, by toponym id, the record to give in place of a link's own copy."""
+    events = {pk: scrubber.event_titles[name] for pk, name in project.events.values_list("pk", "name")}
     type_names = {code: kind.name for code, kind in project.types_by_code.items()}
+    standing_for = {toponym_id: _place(orjson.dumps(place)) for toponym_id, place in places.items()}
     for placed, (post, rows) in zip(plan, groupby(_rows(project), itemgetter(slice(6))), strict=True):
         if placed.split == NONE:
             continue
         external_id, text, event, lang, sample, decided_by = post
         text = mask(text)
         spans, mentions = [], []
-        for start, end, code, phase, confidence, keyword, features, toponym in (row[6:] for row in rows):
+        for start, end, code, phase, confidence, keyword, toponym_id, features, toponym in (row[6:] for row in rows):
             if start is None:
                 continue
-            place, osm_url, osm_json = _place(toponym)
+            place, osm_url, osm_json = standing_for.get(toponym_id) or _place(toponym)
             spans.append(Span(start, end, code))
             mentions.append(
                 {
@@ -63,7 +66,7 @@ def records(project: Project, plan: Plan, scrubber: Scrubber) -> Iterator[Record
             )
         imported = placed.imported or decided_by == Post.DecidedBy.IMPORT
         line = {
-            "tweet_id": external_id,
+            "tweet_id": scrubber.post_id(external_id, text),
             "text": text,
             "event": events[event],
             "created_at": None if placed.time == UNDATED else datetime.fromtimestamp(placed.time, UTC).isoformat(),
@@ -74,7 +77,7 @@ def records(project: Project, plan: Plan, scrubber: Scrubber) -> Iterator[Record
             "decided_by": decided_by,
             "location_mentions": mentions,
         }
-        yield Record(placed, spans, line)
+        yield Record(external_id, placed, spans, line)
 
 
 def _rows(project: Project) -> Iterator[tuple[Any, ...]]:
@@ -88,6 +91,7 @@ def _rows(project: Project) -> Iterator[tuple[Any, ...]]:
         .values_list(
             *("external_id", "text", "event", "lang", "sample", "decided_by"),
             *("m__start", "m__end", "m__type", "link__phase", "link__confidence", "link__keyword"),
+            "link__toponym_id",
             Cast("link__features", TextField()),
             Cast("link__toponym", TextField()),
         )
@@ -105,7 +109,7 @@ def _features(stored: str | None) -> Json:
 
 
 @lru_cache(4096)
-def _place(stored: str | None) -> tuple[Json | None, str | None, Json | None]:
+def _place(stored: str | bytes | None) -> tuple[Json | None, str | None, Json | None]:
     """The toponym, with `osm_url` and `osm_json` if it is OpenStreetMap's."""
     toponym = without_contacts(orjson.loads(stored or "null"))
     if not toponym:

@@ -1,47 +1,66 @@
-"""Keeping people out of what a release holds besides post text: what members typed, and gazetteer records."""
+"""Keeping people out of what a release holds besides post text: ids, titles, what members typed, and records."""
 
+import hashlib
 import re
+from collections import Counter
 from typing import Any
 
-import regex
+from annotator.posts.models import Mention
+from annotator.projects.models import Project
+from annotator.releases.names import MemberNames, fold, is_ordinary_word
+from modelserver.privacy import mask, zeros
 
-from annotator.projects.models import Member, Project, Role
-from modelserver.privacy import mask
-
-_WORKER_ID = r"[0-9a-f]{24}"  # as Prolific makes them, also for people who never joined
-_WORD_START = r"(?<=(?<![\p{L}\d])[وفبلك]{0,2})"  # in Arabic, perhaps after "and", "to" or the like
-_NAME_PART = regex.compile(r"\p{L}{3,}")
-_NAMES_NOBODY = regex.compile(rf"(?i).?|\d{{,4}}|user|{'|'.join(Role.values)}")
-_DATE_STAMP = regex.compile(r"(?<![\d+])((?:19|20)\d\d[01]\d[0-3]\d)(?!\d)")
-_WORD_CHARACTER = regex.compile(r"\w")
+_DATE_STAMP = re.compile(r"(?<![\d+])((?:19|20)\d\d[01]\d[0-3]\d)(?!\d)")
+# In an id these are no phone numbers: a hash, a UUID, a padded counter, and more digits than any phone has.
+_SERIAL = re.compile(r"\b[0-9a-f]{16,}\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|(?<!\d)(?:000\d*|\d{16,})")
+_TWEET_LINK = re.compile(r"(?i)(?:https?://)?(?:\w+\.)?(?:twitter|x)\.com/(?:#!/)?[\w/]+?/status(?:es)?/(\d+)\b")
+_ANONYMOUS_TWEET = "https://x.com/i/status/"
+_STAND_IN = "post-"
 # OpenStreetMap lists a shop's or clinic's contact details, often with no @ or + to know them by.
 _CONTACT_TAG = re.compile(r"(?i)contact|phone|mobile|fax|e-?mail|twitter|facebook|instagram|whatsapp|telegram")
 # Runs of digits that would be taken for phone numbers.
 _FIGURE = re.compile(r"-?[1-9]\d{0,8}(?:\.\d+)?")
-_CODES = "ids?|uuid|ref|(?:post)?code|house_number|wikidata|mgrs|lat|lon|boundingbox|population|date"
+_CODES = "ids?|uuid|ref|(?:post)?code|house_number|wikidata|mgrs|lat|lon|boundingbox|population|date|licence|icon"
 _CODE_TAG = re.compile(rf"(?i)(?:^|[:_])(?:{_CODES})(?:$|[:_])")
 
 
 class Scrubber:
     def __init__(self, project: Project) -> None:
-        names = set()
-        for name, kind, username in project.members.values_list("name", "kind", "user__username"):
-            names |= {name, username or name}
-            if kind == Member.Kind.TEAM:  # whom colleagues call by their first name
-                names |= set(_NAME_PART.findall(name.partition("@")[0]))
-        self._people = regex.compile(
-            rf"(?i){_WORD_START}(?:\L<names>|{_WORKER_ID})(?![\p{{L}}\d])",
-            names={name for name in names if not _NAMES_NOBODY.fullmatch(name)} or {"\0"},
-        )
+        self._project = project
+        self._names = MemberNames(project)
+        self.event_titles = self._event_titles()
+        self._stand_ins: dict[str, str] = {}
+        # An earlier release may have been imported, so a stand-in may be some post's own id already.
+        self._used_ids: Counter[str] = Counter()
+        for prefix in (_STAND_IN, _ANONYMOUS_TWEET):
+            posts = project.posts.filter(external_id__startswith=prefix)
+            self._used_ids.update(posts.values_list("external_id", flat=True))
 
     def typed(self, words: str, post_text: str = "") -> str:
         """Masks members' names too, except where the post has the word: Victoria may be a member and a place."""
+        if not words:
+            return words
+        return self._without_names(mask(words), self._names_in(post_text))
 
-        def hide(match: regex.Match[str]) -> str:
-            in_post = match[0].casefold() in {name.casefold() for name in self._people.findall(post_text)}
-            return match[0] if in_post else _WORD_CHARACTER.sub("0", match[0])
+    def prose(self, text: str) -> str:
+        """For guidelines and notes, in which a member called Mark must not erase the verb."""
+        masked = text = mask(text)
+        for start, end in self._names.find(text):
+            if not is_ordinary_word(text, start, end):
+                masked = _hidden(masked, start, end)
+        return masked
 
-        return words and self._people.sub(hide, mask(words))
+    def title(self, name: str, places: set[str] | None = None) -> str:
+        """A project's or event's name, which is often that of a file. `places` are names that stay."""
+        return self._without_names(_mask_around_dates(name), places or set())
+
+    def post_id(self, external_id: str, masked_text: str) -> str:
+        """The id as it is, or a stand-in where it holds an account, a phone number or a member's name."""
+        if not self._is_personal(external_id):
+            return external_id
+        if external_id not in self._stand_ins:
+            self._stand_ins[external_id] = self._unused(_stand_in(external_id, masked_text))
+        return self._stand_ins[external_id]
 
     def toponym(self, toponym: dict[str, Any] | None, post_text: str) -> dict[str, Any] | None:
         """Of all toponyms, only a pin has a name that a member typed."""
@@ -51,10 +70,59 @@ class Scrubber:
         address = {level: self.typed(part, post_text) for level, part in toponym["address"].items()}
         return toponym | {"name": name, "address": address}
 
+    def _event_titles(self) -> dict[str, str]:
+        """By the event's own name. Two that are masked alike are still told apart."""
+        titles: dict[str, str] = {}
+        for event in self._project.events.order_by("pk"):
+            mentions = Mention.objects.decided().filter(event=event, key__in=self._names_in(event.name))
+            title = self.title(event.name, places=set(mentions.values_list("key", flat=True).distinct()))
+            number, unique = 1, title
+            while unique in titles.values():
+                number += 1
+                unique = f"{title} ({number})"
+            titles[event.name] = unique
+        return titles
 
-def title(name: str) -> str:
-    """A project's or event's name. In one, `floods_20180815` holds a date and not a phone number."""
-    return "".join(part if index % 2 else mask(part) for index, part in enumerate(_DATE_STAMP.split(name)))
+    def _names_in(self, text: str) -> set[str]:
+        return {fold(text[start:end]) for start, end in self._names.find(text)}
+
+    def _without_names(self, text: str, allowed: set[str]) -> str:
+        masked = text
+        for start, end in self._names.find(text):
+            if fold(text[start:end]) not in allowed:
+                masked = _hidden(masked, start, end)
+        return masked
+
+    def _is_personal(self, external_id: str) -> bool:
+        if external_id.isdecimal() or re.fullmatch(rf"{re.escape(_ANONYMOUS_TWEET)}[\d-]+", external_id):
+            return False
+        rest = _SERIAL.sub("#", external_id)
+        return "did:" in rest or self.title(rest) != rest
+
+    def _unused(self, post_id: str) -> str:
+        while True:
+            self._used_ids[post_id] += 1
+            if self._used_ids[post_id] == 1:
+                return post_id
+            post_id = f"{post_id}-{self._used_ids[post_id]}"
+
+
+def _stand_in(external_id: str, masked_text: str) -> str:
+    """Not a hash of the id, from which a phone number could be guessed."""
+    if link := _TWEET_LINK.match(external_id):
+        return _ANONYMOUS_TWEET + link[1]
+    return _STAND_IN + hashlib.sha256(masked_text.encode()).hexdigest()[:20]
+
+
+def _hidden(text: str, start: int, end: int) -> str:
+    return text[:start] + zeros(text[start:end]) + text[end:]
+
+
+def _mask_around_dates(name: str) -> str:
+    """`floods_20180815` holds a date and not a phone number."""
+    parts = _DATE_STAMP.split(name)
+    parts[::2] = map(mask, parts[::2])
+    return "".join(parts)
 
 
 def without_contacts(value: Any, key: str = "") -> Any:

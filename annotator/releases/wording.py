@@ -55,6 +55,35 @@ def changes(counts: dict[str, Any]) -> list[tuple[str, int]]:
     return [(words, counts[what]) for what, words in _CHANGES.items()]
 
 
+def steps(work: dict[str, Any]) -> dict[str, list[tuple[str, int]]]:
+    """For labelling and for linking, each way in which items were settled, and how many were."""
+    return {
+        "labelling": [(_labelling_step(step), step["count"]) for step in work["labelling"]],
+        "linking": [(_linking_step(step), step["count"]) for step in work["linking"]],
+    }
+
+
+def _labelling_step(step: dict[str, Any]) -> str:
+    if step["decided_by"] == "import":
+        return "Imported as decided"
+    labelled = f"Labelled by {_people(step['annotators'])}"
+    if step["decided_by"] != "review":
+        return f"{labelled}, with no review"
+    if step["people"] > step["annotators"]:
+        return f"{labelled}, then settled by a separate reviewer"
+    return f"{labelled}, then settled by a reviewer who had labelled it"
+
+
+def _linking_step(step: dict[str, Any]) -> str:
+    if step["phase"] == 0:
+        return "Imported as linked"
+    return f"Decided in phase {step['phase']}, judged by {_people(step['people'])} in all"
+
+
+def _people(count: int) -> str:
+    return {0: "nobody", 1: "one person"}.get(count, f"{count} people")
+
+
 def _tables(about: dict[str, Any]) -> list[Table]:
     groups = {
         "In all": {"Mentions": about["mentions"], "Posts": about["posts"]},

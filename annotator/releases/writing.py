@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annotator.jobs.models import Job
+from annotator.linking.linked_places import representatives
 from annotator.releases import formats
 from annotator.releases.annotations import raw_annotations
 from annotator.releases.card import data_card, describe, for_edition
@@ -26,6 +27,7 @@ from annotator.releases.scrubbing import Scrubber
 from annotator.releases.snapshot import snapshot
 from annotator.releases.tagging import tagged
 from annotator.releases.tally import Tally
+from annotator.releases.work import work_done
 
 
 def write_release(job: Job, version: str, options: Options) -> Release:
@@ -38,19 +40,20 @@ def write_release(job: Job, version: str, options: Options) -> Release:
         with snapshot(job) as report:
             plan, scrubber, tally, data = Plan(project, options), Scrubber(project), Tally(), _DataFiles(draft)
             ledger: Ledger = np.zeros(plan.size, ENTRY)
-            for number, record in enumerate(records(project, plan, scrubber)):
+            for number, record in enumerate(records(project, plan, scrubber, representatives(project))):
                 if number % 5000 == 0:
                     report(number, plan.size, "Writing posts")
                 data.add(record)
                 tally.add(record)
-                ledger[number] = entry(record.line, record.placed.copy_key, record.placed.split)
+                ledger[number] = entry(record.external_id, record.line, record.placed.copy_key, record.placed.split)
             data.finish()
             if options.annotations:
                 report(plan.size, plan.size, "Writing each person’s annotations")
                 answers = raw_annotations(project, ledger, scrubber)
                 draft.file(FULL, "annotations.jsonl").writelines(formats.as_json(each) + b"\n" for each in answers)
             report(plan.size, plan.size, "Measuring agreement")
-            release.about = describe(project, version, options, tally.summary() | {"left_out": plan.left_out}, scrubber)
+            counts = tally.summary() | {"left_out": plan.left_out, "work": work_done(plan.post_ids)}
+            release.about = describe(project, version, options, counts, scrubber)
         for edition in EDITIONS:
             job.report(plan.size, plan.size, "Storing the files")
             about = for_edition(release.about, edition)

@@ -83,7 +83,7 @@ def test_tags_lie_on_the_tokens_that_annotators_saw_and_use_the_types_code(team,
 
 
 def test_odd_separators_break_no_line(team, tmp_path):
-    text = "One\u2028two\x85three\r\nhttp://a.example/\x1cb"
+    text = "One\u2028two\x85three\r\nhttp://a.example/\x1c0"
     post = team.post(text, decided=True)
     folder = release(team, tmp_path)
     assert folder.posts()[post.external_id]["text"] == text
@@ -160,3 +160,28 @@ def test_the_card_has_the_agreement_also_on_posts_that_wait_for_review(db, tmp_p
     assert "posts that wait for review: 1" in card
     assert "kappa over BIO tags | 0.733 | 1 post |" in card
     assert "F1 over typed spans | 0.500 | 1 post |" in card
+
+
+def test_the_card_counts_the_people_who_worked_on_each_item(db, tmp_path):
+    team, text = Team(annotators=1, small_team=True), "Rain in Galle"
+    alone = team.person("annotator", "meta", "admin")
+    team.post(text)
+    alone.label(span(text, "Galle"))
+    while item := alone.next("linking"):
+        alone.put("linking", item, toponym=item["candidates"][0]["id"], confidence=3)
+    team.post(text, span(text, "Galle"))
+    for person in team.annotators(2):
+        person.link("geonames:1246294")
+    card = release(team, tmp_path).text("README.md")
+    assert "| Labelled by one person, with no review | 1 |" in card
+    assert "| Imported as decided | 1 |" in card
+    assert "judged by one person in all | 1 |" in card
+    assert "| Decided in phase 1, judged by 2 people in all | 1 |" in card
+    assert "two annotators each" not in card
+
+
+def test_a_long_list_in_a_request_gets_a_short_refusal(team):
+    body = {"version": "1", "shares": [None] * 50_000, "dev_events": [None] * 50_000}
+    response = team.person("admin").client.post("/api/projects/flood/releases/", body, format="json")
+    assert (response.status_code, list(response.json())) == (400, ["shares", "dev_events"])
+    assert len(response.content) < 300

@@ -2,9 +2,10 @@ import pytest
 
 from annotator.gazetteer.pins import make_pin
 from annotator.projects.models import Member
-from annotator.projects.services import set_guidelines
+from annotator.projects.services import STARTING_GUIDELINES, set_guidelines
+from annotator.releases.ledger import holds_any
 from tests.releases.made import KOCHI, QUITO, linked_post, release
-from tests.team import span
+from tests.team import Team, span
 
 WORKER = "5f3c9a7b1d2e4f6a8b0c1d2e"
 PRIVATE = f"ask Thandiwe ومريم, @rescue_bob or {WORKER} on +91 98470 12345, aid@example.org"
@@ -90,3 +91,67 @@ def test_raw_annotations_come_on_request_under_pseudonyms_and_only_for_settled_i
         (post.external_id, "A002", "team", kochi),
         (post.external_id, "A003", "imported", []),
     ]
+
+
+def both_editions(team, tmp_path, *options):
+    folders = release(team, tmp_path, "1", "--annotations", *options), release(team, tmp_path, "1", "--ids-only")
+    return folders[0], b"".join(data for folder in folders for data in folder.files().values()).decode().lower()
+
+
+def test_a_members_name_is_in_no_title_id_or_run_together_word(db, tmp_path):
+    team = Team("priya-floods")
+    for name in ("priya", "maria", "Nour Haddad", "José", "victoria"):
+        team.person(name=name.replace(" ", "."))
+    typed = "NourHaddad nourhaddad NHaddad askPriya priya2 JOSE, but nourishing"
+    linked_post(team, "Rain in Kochi", "Kochi", KOCHI, {"keyword": typed}, event="priya_batch", external_id="priya-1")
+    linked_post(team, "Hail in Kochi", "Kochi", KOCHI, event="maria_batch")
+    linked_post(team, "Fire in Victoria", "Victoria", KOCHI, event="Victoria fires")
+    folder, everything = both_editions(team, tmp_path, "--split", "event", "--test-events", "priya_batch")
+    assert [name for name in ("priya", "maria", "haddad", "jose") if name in everything] == []
+    assert {row["event"] for row in folder.rows()} == {"00000_batch", "00000_batch (2)", "Victoria fires"}
+    assert (
+        max(row["keyword"] for row in folder.rows())
+        == "0000000000 0000000000 0000000 ask00000 000002 0000, but nourishing"
+    )
+
+
+def test_a_member_whose_name_is_a_word_does_not_spoil_the_guidelines(team, tmp_path):
+    team.person(name="mark")
+    team.person(name="city.desk")
+    team.person(name="Will.Place")
+    linked_post(team, "Rain in Kochi", "Kochi", KOCHI)
+    notes = "Mark rivers, and we will mark roads. If unsure ask mark, or talk with Mark. Mark says so."
+    manifest = release(team, tmp_path, "1", "--notes", notes).json("manifest.json")
+    assert manifest["protocol"]["guidelines"] == STARTING_GUIDELINES
+    assert (
+        manifest["notes"] == "Mark rivers, and we will mark roads. If unsure ask 0000, or talk with 0000. 0000 says so."
+    )
+    assert [kind["definition"] for kind in manifest["types"]] == [kind.definition for kind in team.project.types.all()]
+
+
+def test_an_id_that_holds_an_account_or_a_number_gets_a_stand_in(team, tmp_path):
+    personal = [
+        "https://twitter.com/anita_k/status/1", "https://x.com/Anita_K/status/1?s=20", "+919446123456_20180817",
+        "+919446123457_20180817", "at://did:plc:anita/app.bsky.feed.post/3k", "https://mas.to/@anita_k/1", "@anita_k-7",
+    ]  # fmt: skip
+    plain = [
+        "1234567890", "tweet_1234567890123456789", "text-1234567890abcdef1234", "row-0000012", "floods_20180817_3",
+        "12345678-1234-4234-8234-123456789012", "harvey/12", "https://x.com/i/status/2",
+    ]  # fmt: skip
+    for external_id in personal + plain:
+        team.post("Water is rising", decided=True, external_id=external_id)
+    folder, everything = both_editions(team, tmp_path)
+    assert "anita" not in everything and "944612345" not in everything
+    assert len(folder.posts()) == len(personal + plain)
+    assert folder.posts().keys() >= {*plain, "https://x.com/i/status/1"}
+    assert release(team, tmp_path, "2").posts() == folder.posts()
+    assert holds_any(team.project.releases.first(), ["+919446123456_20180817"])
+
+
+def test_a_licence_keeps_its_link(team, tmp_path):
+    credit = "Data © OpenStreetMap contributors, ODbL 1.0. https://osm.org/copyright"
+    linked_post(team, "Quake in Quito", "Quito", QUITO | {"osm_json": QUITO["osm_json"] | {"licence": credit}})
+    folder = release(team, tmp_path, "1", "--licence", "https://example.org/licences/by")
+    [post] = folder.posts().values()
+    assert post["location_mentions"][0]["osm_json"]["licence"] == credit
+    assert folder.json("manifest.json")["licence"] == "https://example.org/licences/by"
