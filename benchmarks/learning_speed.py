@@ -17,12 +17,12 @@ import transformers
 
 from benchmarks import idrisi
 from modelserver.bio import from_tags, to_bio
+from modelserver.devices import device, fast_type
 from modelserver.measures import span_score
 from modelserver.privacy import mask
 from modelserver.spans import Span
 from modelserver.tagging import Example
 from modelserver.tokens import tokenize
-from modelserver.training import device, fast_type
 from modelserver.transformer import TransformerTagger
 from modelserver.weights import DEFAULT_BASES, find_base
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from modelserver.names import name_key
+from modelserver.names import name_key, spelled_out
 from modelserver.places import LEVELS
 from modelserver.tagging import Match
 
@@ -17,6 +17,30 @@ class Kind(NamedTuple):
     name: str
     definition: str = ""
     levels: tuple[str, ...] = ()
+
+
+# What the name of a type says of its levels, beside the levels' own names.
+_LEVEL_WORDS = {
+    "continent": "continents قارة",
+    "region": "regions island islands جزيرة إقليم",
+    "country": "countries nation دولة بلد",
+    "state": "states province provinces governorate ولاية محافظة",
+    "county": "counties parish قضاء",
+    "city": "cities town towns village villages municipality settlement مدينة قرية بلدة",
+    "district": "districts مديرية",
+    "neighborhood": "neighborhoods neighbourhood neighbourhoods suburb quarter حي",
+    "street": "streets road roads highway address شارع طريق",
+    "poi": "building buildings landmark landmarks facility site point مبنى معلم",
+}
+
+
+@lru_cache(maxsize=256)
+def levels_of(kind: Kind) -> tuple[str, ...]:
+    """Those that the admin gave it or, with none given, those that its name and code say."""
+    if kind.levels:
+        return kind.levels
+    words = set(spelled_out(name_key(f"{kind.name} {kind.code}")))
+    return tuple(level for level, others in _LEVEL_WORDS.items() if words & {level, *name_key(others).split()})
 
 
 # By gazetteer level and by what a type's description would call it: the words in a name that say what it is.
@@ -60,9 +84,15 @@ def likely_types(key: str, match: Match | None, kinds: Sequence[Kind]) -> dict[s
 @lru_cache(maxsize=1024)
 def _chances(level: str, word: str, kinds: tuple[Kind, ...]) -> dict[str, float]:
     def fit(kind: Kind) -> float:
-        away = min((abs(LEVELS.index(level) - LEVELS.index(own)) for own in kind.levels), default=3)
+        away = min((_steps(level, own) for own in levels_of(kind)), default=3)
         named, defined = word in f"{kind.name} {kind.code}".lower(), word in kind.definition.lower()
         return 2 * (away == 0) - 0.1 * away + (3 if named else 2.8 if defined else 0)
 
     odds = {kind.code: math.exp(fit(kind)) for kind in kinds}
     return {code: own / sum(odds.values()) for code, own in odds.items()}
+
+
+def _steps(level: str, other: str) -> float:
+    """Of two levels equally far away the finer is nearer, since a county often has the name of its town."""
+    steps = LEVELS.index(other) - LEVELS.index(level)
+    return steps if steps >= 0 else 0.5 - steps if level == "county" else -steps

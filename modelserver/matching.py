@@ -53,7 +53,15 @@ def best_place(places: Sequence[Place], countries: Collection[str]) -> Place:
     local = (
         place for place in places if place.country_code in countries and place.population * 300 >= first.population
     )
-    return first if first.level in ("continent", "country") else next(local, first)
+    best = first if first.level in ("continent", "country") else next(local, first)
+    if best.level != "county" or best.kind == 0:
+        return best
+    # Los Angeles is only the county's short name. It is the own name of the city, which holds much of the county.
+    towns = (place for place in places if place.level == "city" and place.kind == 0)
+    large = (
+        town for town in towns if town.country_code == best.country_code and town.population * 5 >= best.population
+    )
+    return next(large, best)
 
 
 def best_match(start: int, end: int, places: Sequence[Namesake], countries: Collection[str]) -> Match:

@@ -88,20 +88,39 @@ def features(example: LinkExample) -> list[Features]:
     said = levels_said(example.text, example.start, example.end)
     bare = "city" in example.levels and not said
     towns = [place for place in places if bare and place["level"] == "city"]
-    return [
-        of_mention | _of_name(key, it.toponym) | _of_kind(example, it.toponym) | _of_setting(example, it) | {
-            "around its town": it.toponym["level"] in ("state", "county") and any(_near(t, it.toponym) for t in towns),
-            "level said": it.toponym["level"] in said,
-            "first": it.position == 0,
-            "early": 0 if it.position is None else 1 / (1 + it.position),
-            "linked": it.links > 0,
-            "share of links": it.links / (links + 0.5),
-            "linked as a like name": it.likeness > 0,
-            "linked as a very like name": it.likeness > 0.9,
-            "linked elsewhere": it.links_elsewhere > 0 and not links,
+    rows = []
+    for candidate in example.candidates:
+        place = candidate.toponym
+        around_its_town = place["level"] in ("state", "county") and any(_near(town, place) for town in towns)
+        likeness = candidate.likeness
+        if likeness and _has_fitter_namesake(key, place, places, example.levels):
+            likeness = 0.0
+        row = of_mention | _of_name(key, place) | _of_kind(example, place) | _of_setting(example, candidate)
+        row |= {
+            "around its town": around_its_town,
+            "level said": place["level"] in said,
+            "first": candidate.position == 0,
+            "early": 0 if candidate.position is None else 1 / (1 + candidate.position),
+            "linked": candidate.links > 0,
+            "share of links": candidate.links / (links + 0.5),
+            "linked as a like name": likeness > 0,
+            "linked as a very like name": likeness > 0.9,
+            "linked elsewhere": candidate.links_elsewhere > 0 and not links,
         }
-        for it in example.candidates
-    ]  # fmt: skip
+        rows.append(row)
+    return rows
+
+
+def _has_fitter_namesake(key: str, place: Toponym, places: Sequence[Toponym], levels: Sequence[str]) -> bool:
+    """What `Victoria` was linked to says nothing of `Victoria County`, nor the other way round."""
+    in_name = {level for word in key.split() for level in TYPE_WORDS.get(word, ())}
+    if in_name:
+        namesakes = (other for other in places if stem(word_key(other["name"])) == stem(key))
+        return place["level"] not in in_name and any(other["level"] in in_name for other in namesakes)
+    if word_key(place["name"]) == key:
+        return False
+    namesakes = (other for other in places if word_key(other["name"]) == key and other["level"] in levels)
+    return any(other["level"] != place["level"] and _near(other, place) for other in namesakes)
 
 
 def levels_said(text: str, start: int, end: int) -> set[str]:

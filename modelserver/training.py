@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import torch
 
+from modelserver.devices import device, fast_type, mixed_precision
 from modelserver.tagging import Progress, quietly
 
 Item = TypeVar("Item")
@@ -19,21 +20,6 @@ class Schedule(NamedTuple):
     warmup: float | None = 0.1  # the share of the steps over which the rate rises, before falling; None keeps it level
     patience: int | None = None  # stop after this many epochs without a better score
     seed: int = 0
-
-
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def fast_type() -> torch.dtype:
-    """The narrowest floating point that the hardware computes in natively; emulated, it would be slower."""
-    if torch.cuda.is_available():
-        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
-    return torch.bfloat16 if getattr(torch.cpu, "_is_avx512_bf16_supported", bool)() else torch.float32
-
-
-def mixed_precision() -> torch.autocast:
-    return torch.autocast(device().type, fast_type(), enabled=fast_type() != torch.float32)
 
 
 def batches_by_length(

@@ -10,7 +10,7 @@ import torch
 import transformers
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
-from modelserver import training
+from modelserver import devices, training
 from modelserver.bio import to_bio
 from modelserver.measures import span_score
 from modelserver.tagging import Example, Guess, Progress, Tagger, quietly, stretches
@@ -21,8 +21,8 @@ from modelserver.words import plain, tokens_of
 WINDOW = 128  # word pieces
 MARGIN = 16  # pieces at a window's cut end that serve as context only
 PIECES_A_WORD = 8
-PIECES_A_BATCH = 16_384 if torch.cuda.is_available() else 1024
-POSTS_A_RUN = 100_000 if torch.cuda.is_available() else 10_000  # counting each once an epoch: minutes, not hours
+PIECES_A_BATCH = 16_384 if devices.on_gpu() else 1024
+POSTS_A_RUN = 100_000 if devices.on_gpu() else 10_000  # counting each once an epoch: minutes, not hours
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -54,10 +54,12 @@ class TransformerTagger(Tagger):
 
     def __init__(self, source: str | Path, types: Sequence[str] = ()) -> None:
         self.types = list(types)
-        self.tokenizer = AutoTokenizer.from_pretrained(source, add_prefix_space=True)
+        self.tokenizer = AutoTokenizer.from_pretrained(source, add_prefix_space=True, trust_remote_code=False)
         torch.manual_seed(0)
-        self.model = AutoModelForTokenClassification.from_pretrained(source, use_safetensors=True, dtype=torch.float32)
-        self.model.to(training.device())
+        self.model = AutoModelForTokenClassification.from_pretrained(
+            source, use_safetensors=True, dtype=torch.float32, trust_remote_code=False
+        )
+        self.model.to(devices.device())
 
     @classmethod
     def fitted(cls, folder: Path) -> "TransformerTagger":
@@ -185,7 +187,7 @@ class TransformerTagger(Tagger):
 
     def _logits(self, batch: Sequence[Window]) -> torch.Tensor:
         """A row for each word that the windows answer for."""
-        width, place = max(len(window.pieces) for window in batch), training.device()
+        width, place = max(len(window.pieces) for window in batch), devices.device()
         padded = [window.pieces + [self.tokenizer.pad_token_id] * (width - len(window.pieces)) for window in batch]
         lengths = torch.tensor([len(window.pieces) for window in batch], device=place)
         mask = torch.arange(width, device=place) < lengths[:, None]
@@ -197,13 +199,16 @@ class TransformerTagger(Tagger):
         """For each post, each word's chance of each label."""
         chances = [np.zeros((len(words), len(self.labels)), np.float32) for words in tokens]
         windows = sorted(self._windows(examples, tokens), key=lambda window: -len(window.pieces))
+
+        def predict(batch: Sequence[Window]) -> np.ndarray:
+            return self._logits(batch).softmax(1).cpu().numpy()
+
         at = 0
-        with torch.no_grad(), training.mixed_precision():
-            while at < len(windows):
-                batch = windows[at : at + PIECES_A_BATCH // len(windows[at].pieces)]
-                rows = self._logits(batch).softmax(1).cpu().numpy()
-                for window in batch:
+        while at < len(windows):
+            batch = windows[at : at + PIECES_A_BATCH // len(windows[at].pieces)]
+            for part, rows in devices.predict_in_parts(batch, predict):
+                for window in part:
                     chances[window.post][window.words.start : window.words.stop] = rows[: len(window.words)]
                     rows = rows[len(window.words) :]
-                at += len(batch)
+            at += len(batch)
         return chances

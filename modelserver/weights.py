@@ -13,6 +13,8 @@ DEFAULT_BASES = {
 }
 # What is tuned instead where there is a GPU, on which size costs little.
 GPU_BASES = {"en": ["dslim/bert-base-NER"], "ar": ["FacebookAI/xlm-roberta-base"]}
+# These have safetensors only in a conversion that the hub made, and that their owners have not merged.
+REVISIONS = {"UBC-NLP/MARBERT": "refs/pr/1"}
 # Nothing that is a pickle, or code.
 _FILES = ["config.json", "model*.safetensors*", "tokenizer*", "*_tokens*.json", "vocab.*", "merges.txt", "*.model"]
 
@@ -32,10 +34,10 @@ class Base(NamedTuple):
 
 
 def find_base(names: Sequence[str], download: bool = True) -> Base:
-    """The first of these folders or hub names that is on this machine already, or else the first that downloads."""
+    """The first of these folders or hub names that is on this machine, or that downloads."""
     reasons = {}
-    for online in (False, True) if download else (False,):
-        for name in names:
+    for name in names:
+        for online in (False, True) if download else (False,):
             try:
                 folder = Path(name).expanduser()
                 folder = folder if folder.is_dir() else _snapshot(name, online)
@@ -48,9 +50,18 @@ def find_base(names: Sequence[str], download: bool = True) -> Base:
     raise NoWeights(" ".join(reasons.values()) or "Transformers are switched off.")
 
 
+def is_here(name: str) -> bool:
+    try:
+        find_base([name], download=False)
+    except NoWeights:
+        return False
+    return True
+
+
 def _snapshot(name: str, online: bool) -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_url, snapshot_download
 
+    revision = REVISIONS.get(name)
     if online:  # The download itself would wait for ever on a network that drops what is sent.
-        get_hf_file_metadata(hf_hub_url(name, "config.json"), timeout=15)
-    return Path(snapshot_download(name, allow_patterns=_FILES, local_files_only=not online))
+        get_hf_file_metadata(hf_hub_url(name, "config.json", revision=revision), timeout=15)
+    return Path(snapshot_download(name, revision=revision, allow_patterns=_FILES, local_files_only=not online))

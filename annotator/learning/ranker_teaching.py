@@ -9,10 +9,11 @@ from annotator.gazetteer.loaded import loaded_indexes
 from annotator.gazetteer.matching import Matcher, best_first
 from annotator.gazetteer.offline import offline_index
 from annotator.gazetteer.search import merged
-from annotator.learning import registry
+from annotator.learning import registry, sources
 from annotator.learning.data import ENOUGH_DEV, decided, digest_of, in_slice
 from annotator.learning.models import Version
 from annotator.learning.ranking import SEARCHED, Linker, ranker_of
+from annotator.learning.waking import forget_if_outdated
 from annotator.linking.models import Link
 from annotator.posts.models import Mention, Sample
 from annotator.projects.models import Event, Project
@@ -45,8 +46,10 @@ def teach_ranker(project: Project) -> Version | None:
     version = Version(project=project, kind=Version.Kind.RANKER, settings=about, scores=scores)
     version.examples, version.digest = len(learned), digest
     mentions = [[link.mention.post.external_id, link.mention.start] for link in learned]
-    parts = {"mentions.json": registry.as_json(mentions)}
-    return registry.add(version, parts, better=scores["dev"]["first_right"] >= scores["dev_before"]["first_right"])
+    parts = {sources.MENTIONS: registry.as_json(mentions)}
+    registry.add(version, parts, better=scores["dev"]["first_right"] >= scores["dev_before"]["first_right"])
+    forget_if_outdated(version, list({link.mention.post_id for link in learned}))
+    return version
 
 
 class Replay:

@@ -18,6 +18,7 @@ from annotator.posts.models import Mention, Post, Sample
 from annotator.prepared import prepared
 from annotator.projects.models import Event, Project
 from modelserver.candidates import LinkExample, Precedent, gathered, like_names, query_for
+from modelserver.kinds import Kind, levels_of
 from modelserver.matching import best_place
 from modelserver.names import name_key
 from modelserver.places import LEVELS, Toponym
@@ -76,10 +77,11 @@ class Linker:
         usable = (it for it in precedents if it.place and (not it.elsewhere or self._travels(it.place)))
         candidates = gathered(self.searched(query_for(text, span.start, span.end)), usable)
         kind = self.project.types_by_code.get(span.type)
+        levels = levels_of(Kind(kind.code, kind.name, levels=tuple(kind.levels))) if kind else ()
         neighbours = (_likely_place(name_key(text[start:end]), self.countries) for start, end, _ in others[:10])
         return LinkExample(
             text, span.start, span.end, [it._replace(in_area=self.area.holds(it.toponym)) for it in candidates],
-            levels=kind.levels if kind else (), countries=self.countries, usual=self.usual,
+            levels=levels, countries=self.countries, usual=self.usual,
             neighbours=[place for place in neighbours if place],
             unresolved=sum(it.here for it in precedents if not it.place),
         )  # fmt: skip

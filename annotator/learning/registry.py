@@ -5,7 +5,7 @@ import json
 import tempfile
 import uuid
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,11 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from annotator.learning.models import Version
+from annotator.learning.sources import may_have_learned
+from annotator.posts.models import Sample
 from annotator.prepared import first, prepared
 from annotator.projects.models import Project
+from annotator.slicing import slices
 
 Kind, State = Version.Kind, Version.State
 # How many replaced versions can still be rolled back to. A transformer's file is some hundreds of megabytes.
@@ -81,13 +84,63 @@ def copy_models(source: Project, project: Project) -> list[Version]:
     return copies
 
 
-def withdraw(project: Project) -> None:
-    with transaction.atomic():
-        _lock(project)
-        own = project.versions.filter(origin="")
-        own.update(digest="")
-        own.exclude(state=State.REJECTED).update(state=State.WITHDRAWN, held=False)
-        _drop_files(own)
+def versions_that_learned_from(project: Project, post_ids: Iterable[int]) -> list[Version]:
+    """The project's versions that deleting these posts would withdraw, oldest first."""
+    own = project.versions.filter(origin="").exclude(file="")
+    return _with_successors(_learners(own, project, post_ids))
+
+
+def copies_that_learned_from(project: Project, post_ids: Iterable[int]) -> list[Version]:
+    """The same for the copies that other projects started from, and what those made of them."""
+    copies = Version.objects.filter(origin__startswith=f"{project.slug} v").exclude(file="")
+    found: list[Version] = []
+    new = _with_successors(_learners(copies, project, post_ids))
+    while new:
+        found += new
+        origins = [f"{version.project.slug} {version}" for version in new]
+        new = _with_successors(list(Version.objects.filter(origin__in=origins).exclude(file="")))
+    return found
+
+
+def _learners(versions: QuerySet[Version], project: Project, post_ids: Iterable[int]) -> list[Version]:
+    candidates = list(versions)
+    if not candidates:
+        return []
+    external_ids, decided_langs = [], set()
+    for some in slices(list(post_ids)):
+        posts = project.posts.filter(pk__in=some, sample=Sample.POOL)
+        for external_id, lang, decided_at, revision in posts.values_list(
+            "external_id", "lang", "decided_at", "revision"
+        ):
+            external_ids.append(external_id)
+            if decided_at or revision:
+                decided_langs.add(lang)
+    return [version for version in candidates if may_have_learned(version, external_ids, decided_langs)]
+
+
+def _with_successors(versions: list[Version]) -> list[Version]:
+    """Adds the transformers that went on from any of them, also by way of one whose file is gone."""
+    found = {(version.project_id, str(version)): version for version in versions}
+    projects = {version.project_id for version in versions}
+    for version in Version.objects.filter(project__in=projects, kind=Kind.TRANSFORMER, origin="").order_by("number"):
+        if (version.project_id, version.settings.get("continued_from")) in found:
+            found[version.project_id, str(version)] = version
+    return sorted((version for version in found.values() if version.file), key=lambda version: version.number)
+
+
+@transaction.atomic
+def withdraw(project: Project, versions: Collection[Version]) -> None:
+    """Delete their files. Where one was in use, the latest that is left of its kind takes over."""
+    _lock(project)
+    withdrawn = project.versions.filter(pk__in=[version.pk for version in versions])
+    withdrawn.exclude(state=State.REJECTED).update(state=State.WITHDRAWN, held=False)
+    _drop_files(withdrawn)
+    for kind, lang in {(version.kind, version.lang) for version in versions}:
+        siblings = history(project, kind, lang)
+        siblings.update(digest="")  # Or a new one might be thought to have nothing new to learn.
+        spare = siblings.filter(state=State.EARLIER).exclude(file="").first()
+        if spare and not siblings.filter(state=State.CURRENT).exists():
+            siblings.filter(pk=spare.pk).update(state=State.CURRENT)
 
 
 @lru_cache(maxsize=32)

@@ -21,7 +21,7 @@ from annotator.learning.taggers import ProjectTagger, base_names
 from annotator.learning.teaching import can_tune, teach_quick, teach_transformer
 from annotator.learning.waking import ranker_is_due
 from annotator.projects.models import Member, Project
-from modelserver.weights import NoWeights, find_base
+from modelserver.weights import NoWeights, find_base, is_here
 
 GROWTH = 1.5  # of the decided posts, from one transformer to the next
 DOWNLOAD_AGAIN = timedelta(hours=1)
@@ -54,8 +54,7 @@ def _learn(job: Job) -> Suggester:
     project = job.project
     project.refresh_from_db()
     loop, _ = Loop.objects.get_or_create(project=project)
-    # Another machine may have been the one to download them.
-    fetched = [lang for lang in LANGUAGES if _jobs(project, "weights", lang).filter(state=Job.State.DONE).exists()]
+    fetched = [lang for lang in LANGUAGES if _fetched_elsewhere(project, lang)]
     before, loop.learned_at, learned = Suggester(project, loop, fetched), timezone.now(), 0
     if job.crashes >= MAX_CRASHES - 1:
         networks = filter(None, (before.tagger(lang).network for lang in LANGUAGES))
@@ -82,6 +81,13 @@ def _jobs(project: Project, kind: str, lang: str) -> QuerySet[Job]:
     return project.jobs.filter(kind=kind, args__lang=lang).order_by("-pk")
 
 
+def _fetched_elsewhere(project: Project, lang: str) -> bool:
+    """Another machine may have been the one to download the base model."""
+    job = _jobs(project, "weights", lang).filter(state=Job.State.DONE).first()
+    name = job.result.get("base") if job and job.result else None
+    return name in base_names(lang) and not is_here(str(name))
+
+
 def _tune_if_due(corpus: Corpus, tagger: ProjectTagger) -> None:
     """A run that failed or was cancelled counts too, or it would start again with every post."""
     project, posts = corpus.project, len(corpus.pool)
@@ -98,7 +104,7 @@ def _tune_if_due(corpus: Corpus, tagger: ProjectTagger) -> None:
 def _fetch_weights(suggester: Suggester) -> None:
     for lang, tagger in suggester.taggers.items():
         recent = _jobs(suggester.project, "weights", lang).filter(beat_at__gt=timezone.now() - DOWNLOAD_AGAIN)
-        if tagger.no_weights and not recent.exists():
+        if tagger.wants_weights and not recent.exists():
             start("weights", suggester.project, {"lang": lang})
 
 
@@ -135,9 +141,14 @@ def train(job: Job) -> dict[str, Any]:
         elif not tagger.tuned and not tagger.base:
             notes.append(f"No transformer for {name}: {tagger.no_weights or 'it is switched off.'}")
         else:
-            progress = partial(job.report, message=f"Fine-tuning the transformer for {name}")
+            from modelserver import devices  # which takes seconds
+
+            where = "GPU" if devices.on_gpu() else "CPU"
+            progress = partial(job.report, message=f"Fine-tuning the transformer for {name}, on the {where}")
             progress(0, 0)
             versions.append(teach_transformer(corpus, tagger, progress))
+            if (problem := devices.gpu_problem()) and problem not in notes:
+                notes.append(problem)
     if not only:  # There may be no worker to do it.
         Suggester(project, Loop.objects.filter(project=project).first() or Loop()).serve_head()
     start("suggest", project)

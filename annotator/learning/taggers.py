@@ -57,6 +57,13 @@ class ProjectTagger:
             self.no_weights = str(error)
             return None
 
+    @property
+    def wants_weights(self) -> bool:
+        """It has no base model, or only a second choice, and has not gone on to a tuned one."""
+        if self.tuned or not self.uses_network:
+            return False
+        return self.base is None or self.base.name != base_names(self.lang)[0]
+
     @cached_property
     def _network(self) -> str:
         return self.tuned.file if self.tuned else self.base.name if self.base and self.base.finds_places else ""

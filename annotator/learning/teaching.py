@@ -10,14 +10,12 @@ from typing import Any
 
 from django.conf import settings
 
-from annotator.learning import registry
+from annotator.learning import registry, sources
 from annotator.learning.data import Corpus
-from annotator.learning.examples import CHUNK
 from annotator.learning.models import Version
 from annotator.learning.taggers import ProjectTagger, Readings, base_names
-from annotator.learning.waking import forget
+from annotator.learning.waking import forget_if_outdated
 from annotator.posts.models import Post
-from annotator.slicing import slices
 from modelserver import crf
 from modelserver.ensemble import blend
 from modelserver.measures import summary
@@ -40,7 +38,7 @@ def teach_quick(corpus: Corpus, tagger: ProjectTagger) -> Version | None:
         return None
     new = twin = crf.CrfTagger(tagger.kinds)
     new.fit(corpus.examples(posts))
-    parts = {**new.parts, "posts.json": _listed(posts)}
+    parts = {**new.parts, sources.POSTS: _listed(posts)}
     if corpus.slice:
         twin = crf.CrfTagger(tagger.kinds)
         twin.fit(corpus.examples(corpus.without_slice))
@@ -66,10 +64,11 @@ def teach_transformer(corpus: Corpus, tagger: ProjectTagger, progress: Progress)
     posts = corpus.without_slice
     if not registry.is_wanted(corpus.project, Kind.TRANSFORMER, corpus.lang, corpus.digest(posts)):
         return None
-    from modelserver import training, transformer  # which takes seconds
+    from modelserver import devices, transformer  # which takes seconds
 
-    with _starting_point(tagger, training.device().type == "cuda") as (base, folder):
+    with _starting_point(tagger, devices.on_gpu()) as (base, folder):
         network = transformer.TransformerTagger(folder, [kind.code for kind in tagger.kinds])
+    inherited = sources.inherited_posts(tagger.tuned)
     chosen = _within(posts, transformer.POSTS_A_RUN)
     network.fit(corpus.examples(chosen), progress=progress)
 
@@ -84,14 +83,17 @@ def teach_transformer(corpus: Corpus, tagger: ProjectTagger, progress: Progress)
     about = {
         "base": base,
         "continued_from": tagger.tuned and str(tagger.tuned),
-        "device": training.device().type,
-        "precision": str(training.fast_type()).removeprefix("torch."),
+        "device": devices.device().type,
+        "precision": str(devices.fast_type()).removeprefix("torch."),
         **(network.followed._asdict() if network.followed else {}),
     }
     with tempfile.TemporaryDirectory() as saved:
         network.save(Path(saved))
         parts: dict[str, bytes | Path] = {path.name: path for path in Path(saved).iterdir()}
-        return _enter(corpus, Kind.TRANSFORMER, posts, about, scores, parts | {"posts.json": _listed(chosen)})
+        parts[sources.POSTS] = _listed(chosen)
+        if inherited is not None:
+            parts[sources.EARLIER_POSTS] = registry.as_json(inherited)
+        return _enter(corpus, Kind.TRANSFORMER, posts, about, scores, parts)
 
 
 @contextlib.contextmanager
@@ -144,10 +146,7 @@ def _enter(
     old = registry.current(corpus.project, kind, corpus.lang)
     leeway = FIRST_LEEWAY if old is None else math.inf if len(posts) >= MUCH_MORE * old.examples else 0.0
     registry.add(version, parts, better=is_no_worse(scores["dev"], scores["dev_before"], leeway))
-    # A deletion from now on withdraws it, but one made while it was being trained could not.
-    if any(Post.objects.filter(pk__in=ids).count() < len(ids) for ids in slices([post.pk for post in posts], CHUNK)):
-        forget(corpus.project)
-        version.refresh_from_db()
+    forget_if_outdated(version, [post.pk for post in posts])
     return version
 
 

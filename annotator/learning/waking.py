@@ -1,6 +1,6 @@
 """What wakes the learning loop. It all happens after the commit, so that nobody's submit holds a lock for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -21,6 +21,7 @@ from annotator.posts.models import Post, Sample
 from annotator.posts.signals import import_finished, removing
 from annotator.prepared import first, prepared
 from annotator.projects.models import MentionType, Project
+from annotator.slicing import slices
 
 FEWEST_NEW_LINKS = 10
 
@@ -47,16 +48,58 @@ def _imported(project: Project, **_: Any) -> None:
 
 @receiver(removing)
 def _removing(project: Project, posts: list[int], **_: Any) -> None:
-    if Post.objects.filter(pk__in=posts, sample=Sample.POOL, decided_at__isnull=False).exists():
-        forget(project)
+    forget(project, posts)
 
 
-def forget(project: Project) -> None:
-    """Answers were set aside or deleted: drop what was learned from them, and learn from what is decided now."""
-    project.jobs.filter(kind="train").delete()  # One that is running stops at its next step.
-    registry.withdraw(project)
+def forget(project: Project, post_ids: Collection[int] | None = None) -> None:
+    """These posts, or their answers, are going: withdraw what learned from them, and learn from what is left.
+
+    With no posts named, all the project's own versions are withdrawn.
+    """
+    if post_ids is None:
+        project.jobs.filter(kind="train").delete()
+        _withdraw(project, list(project.versions.filter(origin="").exclude(state=Version.State.WITHDRAWN)))
+        return
+    _stop_training(project, _languages_learned(project, post_ids), only_running=True)
+    by_project: dict[Project, list[Version]] = {project: registry.versions_that_learned_from(project, post_ids)}
+    for copy in registry.copies_that_learned_from(project, post_ids):
+        by_project.setdefault(copy.project, []).append(copy)
+    for owner, versions in by_project.items():
+        if versions:
+            _withdraw(owner, versions)
+
+
+def forget_if_outdated(version: Version, post_ids: list[int]) -> None:
+    """For a version that has just been added: a deletion while it was being trained could not withdraw it."""
+    if any(Post.objects.filter(pk__in=ids).count() < len(ids) for ids in slices(post_ids)):
+        _withdraw(version.project, [version])
+        version.refresh_from_db()
+
+
+def _withdraw(project: Project, versions: list[Version]) -> None:
+    _stop_training(project, {version.lang for version in versions if version.kind == Version.Kind.TRANSFORMER})
+    registry.withdraw(project, versions)
     Loop.objects.filter(project=project).update(stamp="withdrawn")
     start("suggest", project)
+
+
+def _languages_learned(project: Project, post_ids: Collection[int]) -> set[str]:
+    languages: set[str] = set()
+    for some in slices(list(post_ids)):
+        posts = project.posts.filter(pk__in=some, sample=Sample.POOL, decided_at__isnull=False)
+        languages.update(posts.values_list("lang", flat=True))
+    return languages
+
+
+def _stop_training(project: Project, languages: set[str], only_running: bool = False) -> None:
+    """A job that is deleted stops at its next step, and no longer counts as the language's last try."""
+    if not languages:
+        return
+    jobs = project.jobs.filter(kind="train")
+    for job in jobs.filter(state=Job.State.RUNNING) if only_running else jobs:
+        lang = job.args.get("lang")
+        if lang in languages or (lang is None and job.state == Job.State.RUNNING):
+            job.delete()
 
 
 @receiver(mentions_set)

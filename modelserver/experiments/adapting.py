@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from transformers import AutoModelForMaskedLM
 
-from modelserver import training
+from modelserver import devices, training
 from modelserver.experiments.encoders import Splitter, load, padded, repeatable, schedule
 from modelserver.experiments.passages import passages
 from modelserver.experiments.systems import Refused, Settings
@@ -49,10 +49,13 @@ def adapt(texts: Sequence[str], settings: Settings, out: Path, progress: Progres
         checks = batches(posts[:held], chance)
 
         def score() -> float:
-            with torch.no_grad(), training.mixed_precision():
-                return -sum(float(loss(batch)) * len(batch) for batch in checks) / held
+            total = 0.0
+            for batch in checks:
+                for part, mean in devices.predict_in_parts(batch, loss):
+                    total += float(mean) * len(part)
+            return -total / held
 
-        model.to(training.device())
+        model.to(devices.device())
         before = score()
         scores = training.train(
             model, lambda chance: batches(posts[held:], chance), loss, schedule(settings, 0.1), score, progress

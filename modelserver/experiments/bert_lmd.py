@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from transformers import AutoModelForSequenceClassification
 
-from modelserver import training
+from modelserver import devices, training
 from modelserver.candidates import LinkExample
 from modelserver.experiments.encoders import load, schedule, tune_top
 from modelserver.experiments.levels import RANKED_LEVELS
@@ -32,7 +32,7 @@ class BertLmd(Ranker):
         items, size = [pair for example in examples for pair in pairs(example)], self.settings.batch_size
 
         def loss(batch: Sequence[Pair]) -> torch.Tensor:
-            wanted = torch.tensor([pair[2] for pair in batch], device=training.device())
+            wanted = torch.tensor([pair[2] for pair in batch], device=devices.device())
             return torch.nn.functional.cross_entropy(self._logits(batch), wanted)
 
         def score() -> float:
@@ -49,18 +49,18 @@ class BertLmd(Ranker):
         )
 
     def scores(self, example: LinkExample) -> list[float]:
-        if not example.candidates:
-            return []
-        with torch.no_grad(), training.mixed_precision():
-            logits = self._logits([_pair(example, candidate.toponym, 0) for candidate in example.candidates])
-        return (logits[:, 1] - logits[:, 0]).tolist()
+        batch = [_pair(example, candidate.toponym, 0) for candidate in example.candidates]
+        scores: list[float] = []
+        for _, logits in devices.predict_in_parts(batch, self._logits):
+            scores += (logits[:, 1] - logits[:, 0]).tolist()
+        return scores
 
     def _logits(self, batch: Sequence[Pair]) -> torch.Tensor:
         mentions, toponyms, _ = map(list, zip(*batch, strict=True))
         inputs = self.tokenizer(
             mentions, toponyms, padding=True, truncation=True, max_length=MOST_PIECES, return_tensors="pt"
         )
-        return self.model(**inputs.to(training.device())).logits.float()
+        return self.model(**inputs.to(devices.device())).logits.float()
 
 
 def pairs(example: LinkExample) -> list[Pair]:

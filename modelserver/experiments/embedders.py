@@ -82,7 +82,7 @@ class Encoder(nn.Module):
         lowest_tuned = max(0, layers - max(1, settings.tuned_layers))
         self.lower = lowest_tuned if settings.mtl_layer is None else settings.mtl_layer
         if self.lower >= layers:
-            raise Refused(f"--mtl-layer must be from 0 to {layers - 1} for {settings.base}.")
+            raise Refused(f"The MTL layer must be from 0 to {layers - 1} for {settings.base}.")
 
     def forward(self, batch: Sequence[Sequence[str]]) -> Vectors:
         pieces = [self.split(words) for words in batch]

@@ -1,7 +1,6 @@
 """Loading pretrained encoders, and feeding them words."""
 
 import contextlib
-import os
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -10,8 +9,9 @@ import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
-from modelserver import training
+from modelserver import devices, training
 from modelserver.experiments.systems import Refused, Settings
+from modelserver.weights import REVISIONS
 
 MOST_PIECES, PIECES_A_WORD = 510, 8
 
@@ -22,16 +22,22 @@ transformers.logging.disable_progress_bar()
 def load(base: str, kind: Any, **config: Any) -> tuple[Any, Any]:
     """A model of one of transformers' classes, and its tokenizer. Never from a pickle, and running none of its code.
 
-    Some of the papers' models have safetensors only in the hub's own conversion, which `from_pretrained` looks for.
+    Each failure names its own cause: the weights, or the tokenizer.
     """
+    source = {"revision": REVISIONS.get(base, "main"), "trust_remote_code": False}
     try:
-        model = kind.from_pretrained(base, use_safetensors=True, dtype=torch.float32, trust_remote_code=False, **config)
-        return model, transformers.AutoTokenizer.from_pretrained(base, add_prefix_space=True, trust_remote_code=False)
+        model = kind.from_pretrained(base, use_safetensors=True, dtype=torch.float32, **source, **config)
     except Exception as error:  # The hub's client passes on the errors of several libraries.
         raise Refused(
             f"{base} could not be loaded with safetensors weights ({type(error).__name__}). The operator can name "
-            "another model or a folder with --base; LUKE can start from a RoBERTa, such as FacebookAI/roberta-base."
+            "another model or a folder; LUKE can start from a RoBERTa, such as FacebookAI/roberta-base."
         ) from error
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(base, add_prefix_space=True, **source)
+    except Exception as error:
+        reason = " ".join(str(error).split())[:300]
+        raise Refused(f"The tokenizer of {base} could not be loaded ({type(error).__name__}: {reason})") from error
+    return model, tokenizer
 
 
 def tune_top(encoder: Any, count: int) -> int:
@@ -52,11 +58,13 @@ def schedule(settings: Settings, warmup: float | None) -> training.Schedule:
 
 @contextlib.contextmanager
 def repeatable(seed: int) -> Iterator[None]:
-    """Some of torch's quickest kernels add in whichever order their threads finish."""
-    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    """Some of torch's quickest kernels add in whichever order their threads finish.
+
+    With `warn_only`, torch would go on using such a kernel for attention's gradient on a GPU.
+    """
     before = torch.are_deterministic_algorithms_enabled()
     torch.manual_seed(seed)
-    torch.use_deterministic_algorithms(True, warn_only=True)
+    torch.use_deterministic_algorithms(True)
     torch.utils.deterministic.fill_uninitialized_memory = False  # Nothing reads it, and filling it takes time.
     try:
         yield
@@ -65,7 +73,7 @@ def repeatable(seed: int) -> Iterator[None]:
 
 
 def padded(rows: Sequence[Sequence[Any]], filler: int = 0) -> torch.Tensor:
-    return pad_sequence([torch.tensor(row) for row in rows], True, filler).to(training.device())
+    return pad_sequence([torch.tensor(row) for row in rows], True, filler).to(devices.device())
 
 
 def filled(rows: Sequence[Sequence[Any]]) -> torch.Tensor:

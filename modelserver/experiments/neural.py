@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from modelserver import training
+from modelserver import devices, training
 from modelserver.experiments.encoders import schedule
 from modelserver.experiments.passages import Passage, passages
 from modelserver.experiments.systems import Settings
@@ -60,9 +60,9 @@ class NeuralTagger(Tagger):
 
     def guess(self, examples: Sequence[Example]) -> list[list[Guess]]:
         guesses: list[list[Guess]] = [[] for _ in examples]
-        with torch.no_grad(), training.mixed_precision():
-            for batch in self._batches(passages(examples, self.settings.clean), random.Random(0)):
-                for passage, found in zip(batch, self._read(batch), strict=True):
+        for batch in self._batches(passages(examples, self.settings.clean), random.Random(0)):
+            for part, read in devices.predict_in_parts(batch, self._read):
+                for passage, found in zip(part, read, strict=True):
                     guesses[passage.post] += found
         return guesses
 

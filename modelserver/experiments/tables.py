@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from modelserver.experiments.corpus import SPLITS
 from modelserver.experiments.levels import RANKED_LEVELS
-from modelserver.experiments.systems import SYSTEMS, TRANSFERS, Settings, flag
+from modelserver.experiments.systems import SYSTEMS, TRANSFERS, Settings
 
 Result = Mapping[str, Any]
 Runs = Mapping[str, Result]  # by label
@@ -132,15 +132,16 @@ def _linking(runs: Runs) -> Iterator[Table]:
 def _set_up(result: Result) -> str:
     if result["system"] not in SYSTEMS:
         return f"Predictions from a file, which lacks {result['missing_posts']:,} of the test split's posts."
-    usual, words = Settings(**SYSTEMS[result["system"]].defaults), [f"--model {result['system']}"]
+    usual = Settings(**SYSTEMS[result["system"]].defaults)
+    parts = [f"model: {result['system']}"]
     for name, value in result["settings"].items():
         if value != getattr(usual, name, None):
-            words.append(flag(name) if value is True else f"{flag(name)} {value}")
-    if it := result["transfer"]:
-        words.append(
-            f"--transfer {it['mode']}, from {it['posts']:,} posts of {it['release']}: {', '.join(it['events'])}"
-        )
-    return " ".join(words)
+            label = name.replace("_", " ")
+            parts.append(label if value is True else f"{label}: {value}")
+    if transfer := result["transfer"]:
+        source = f"{transfer['posts']:,} posts of {transfer['release']} ({', '.join(transfer['events'])})"
+        parts.append(f"transfer: {transfer['mode']}, from {source}")
+    return "; ".join(parts)
 
 
 def _shown(value: float | None, digits: int = 3) -> str:

@@ -8,7 +8,7 @@ from modelserver.experiments.embedders import LETTERS_A_WORD, Encoder, WordsAndL
 from modelserver.experiments.encoders import load
 from modelserver.experiments.luke import LukeTagger, candidates, span_classifier
 from modelserver.experiments.passages import passages
-from modelserver.experiments.systems import Settings
+from modelserver.experiments.systems import Refused, Settings
 from modelserver.spans import Span
 from modelserver.tagging import Example
 from tests.experiments import toy
@@ -131,3 +131,11 @@ def test_weights_in_a_pickle_are_refused(release, tiny, tmp_path):
     for name in ("bert-bilstm-crf", "luke", "default"):
         with pytest.raises(CommandError, match="safetensors"):
             experiment(release, name, base=tmp_path / "pickled")
+
+
+def test_a_tokenizer_that_will_not_load_is_named_as_the_cause(tmp_path):
+    folder = toy.tiny(tmp_path / "bert", "bert")
+    (folder / "tokenizer.json").write_text("{")
+    with pytest.raises(Refused, match=r"The tokenizer of .* could not be loaded") as refusal:
+        load(str(folder), AutoModel)
+    assert "safetensors" not in str(refusal.value)

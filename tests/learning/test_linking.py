@@ -123,3 +123,13 @@ def test_a_word_beside_the_name_says_what_kind_of_place_it_is(team, text, level)
 
 def test_a_hashtag_is_read_as_its_words(team):
     assert first(mention(team, "Surge in #StLucieCounty", "StLucieCounty"))["name"] == "Saint Lucie County"
+
+
+def test_a_town_and_its_county_do_not_pass_their_links_to_each_other(team):
+    town = place(team, "Victoria", "US", "Texas")
+    county = search(team.project, "Victoria County, Texas").toponyms[0]
+    assert county["level"] == "county"
+    linked(team, "Victoria", town, event="Harvey", countries=["US"])
+    linked(team, "Victoria County", county, event="Imelda", countries=["US"])
+    assert first(mention(team, "Floods in Victoria County", "Victoria County", event="Harvey"))["id"] == county["id"]
+    assert first(mention(team, "Floods in Victoria", "Victoria", event="Imelda"))["id"] == town["id"]

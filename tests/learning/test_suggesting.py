@@ -178,3 +178,13 @@ def test_a_long_sweep_gives_way_to_another_projects_new_labels_and_then_goes_on(
     assert Job.objects.filter(state="queued").earliest("pk") == urgent
     run_jobs()
     assert Suggestion.objects.count() == 300
+
+
+@pytest.mark.parametrize("others", [[], ["County"]])
+def test_own_types_with_no_levels_are_suggested_by_their_names(team, others):
+    team.project.types.all().delete()
+    for name in ("Country", "State", *others, "City"):
+        team.project.types.create(code=name.lower(), name=name, colour="#000000")
+    post = team.post("Fires near Los Angeles in California. Aid is coming from Mexico")
+    work(team)
+    assert suggested(post) == [("Los Angeles", "city"), ("California", "state"), ("Mexico", "country")]

@@ -31,6 +31,8 @@ def _in_words(version: dict[str, Any]) -> str:
     what = " for ".join(filter(None, [Version.Kind(version["kind"]).label, LANGUAGES.get(version["lang"])]))
     control, unit = version["scores"]["control"], "posts" if version["lang"] else "links"
     said = f"{version['version']}: {what}, from {version['examples']} {unit}. {Version.State(version['state']).label}."
+    if device := version["settings"].get("device"):
+        said += f" Trained on the {'CPU' if device == 'cpu' else 'GPU'}."
     if control.get("mentions"):
         return f"{said} F1 {control['f1']:.3f} on {control['posts']} control posts."
     if control.get("links"):
