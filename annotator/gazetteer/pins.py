@@ -1,7 +1,7 @@
 """Places that no gazetteer has."""
 
 import secrets
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from django.db.models import Count, QuerySet
 
@@ -77,7 +77,7 @@ def replaced_pins(project: Project) -> list[ReplacedPlace]:
     by_successor: dict[str, ReplacedPlace] = {}
     replaced = project.places.filter(toponym_id__startswith="pin:", original__has_key="id").order_by("-id")
     for pin, successor in replaced.values_list("original", "toponym"):
-        by_successor.setdefault(successor["id"], ReplacedPlace([], successor)).pins.append(pin)
+        by_successor.setdefault(successor["id"], ReplacedPlace([], successor)).pins.append(cast(Toponym, pin))
     return [
         ReplacedPlace(group, successor) for pins, successor in by_successor.values() for group in group_places(pins)
     ]

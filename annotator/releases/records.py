@@ -17,6 +17,7 @@ from annotator.projects.models import Project
 from annotator.releases.plan import Placed, Plan, bytewise, decided_posts
 from annotator.releases.scrubbing import Scrubber, without_contacts
 from annotator.releases.splits import NONE, UNDATED
+from modelserver.places import Toponym
 from modelserver.privacy import mask
 from modelserver.spans import Span
 
@@ -32,7 +33,7 @@ class Record(NamedTuple):
     line: Json
 
 
-def records(project: Project, plan: Plan, scrubber: Scrubber, places: Mapping[str, Json]) -> Iterator[Record]:
+def records(project: Project, plan: Plan, scrubber: Scrubber, places: Mapping[str, Toponym]) -> Iterator[Record]:
     """`places` has, by toponym id, the record to give in place of a link's own copy."""
     events = {pk: scrubber.event_titles[name] for pk, name in project.events.values_list("pk", "name")}
     type_names = {code: kind.name for code, kind in project.types_by_code.items()}

@@ -27,7 +27,7 @@ def _places(project: Project, event: int | None, type: str, since: str, until: s
     if type:
         links = links.filter(mention__type=type)
     by_id = dict(links.values_list("toponym_id").annotate(Count("pk")).order_by())
-    places = []
+    places: list[Figures] = []
     for records in linked_places(project):
         ids = [record["id"] for record in records if record["id"] in by_id]
         if ids:
