@@ -36,13 +36,14 @@ def raw_annotations(project: Project, ledger: Ledger, scrubber: Scrubber) -> Ite
         key = digest(external_id)
         if key not in released[np.searchsorted(released, key) :][:1]:
             continue
+        post_id = scrubber.post_id(external_id, text)
         text, correction, toponym = mask(text), answer.get("correction") or {}, answer.get("toponym")
         if toponym:
             toponym = without_contacts({key: value for key, value in toponym.items() if key != "osm_json"})
         spans = correction.get("spans", answer.get("spans"))
         comments = (answer.get("comment"), answer.get("flag"), correction.get("reason"))
         yield {
-            "tweet_id": scrubber.post_id(external_id, text),
+            "tweet_id": post_id,
             "annotator": pseudonyms.setdefault(member, f"A{len(pseudonyms) + 1:03}"),
             "annotator_kind": kind,
             "stage": stage,

@@ -42,6 +42,7 @@ def records(project: Project, plan: Plan, scrubber: Scrubber, places: Mapping[st
         if placed.split == NONE:
             continue
         external_id, text, event, lang, sample, decided_by = post
+        post_id = scrubber.post_id(external_id, text)
         text = mask(text)
         spans, mentions = [], []
         for start, end, code, phase, confidence, keyword, toponym_id, features, toponym in (row[6:] for row in rows):
@@ -67,7 +68,7 @@ def records(project: Project, plan: Plan, scrubber: Scrubber, places: Mapping[st
             )
         imported = placed.imported or decided_by == Post.DecidedBy.IMPORT
         line = {
-            "tweet_id": scrubber.post_id(external_id, text),
+            "tweet_id": post_id,
             "text": text,
             "event": events[event],
             "created_at": None if placed.time == UNDATED else datetime.fromtimestamp(placed.time, UTC).isoformat(),

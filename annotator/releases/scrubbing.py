@@ -6,9 +6,10 @@ from collections import Counter
 from typing import Any
 
 from annotator.posts.models import Mention
+from annotator.posts.stable_masking import stable_mask
 from annotator.projects.models import Project
 from annotator.releases.names import MemberNames, fold, is_ordinary_word
-from modelserver.privacy import mask, zeros
+from modelserver.privacy import mask, mask_contacts, zeros
 
 _DATE_STAMP = re.compile(r"(?<![\d+])((?:19|20)\d\d[01]\d[0-3]\d)(?!\d)")
 # In an id these are no phone numbers: a hash, a UUID, a padded counter, and more digits than any phone has.
@@ -54,12 +55,12 @@ class Scrubber:
         """A project's or event's name, which is often that of a file. `places` are names that stay."""
         return self._without_names(_mask_around_dates(name), places or set())
 
-    def post_id(self, external_id: str, masked_text: str) -> str:
+    def post_id(self, external_id: str, text: str) -> str:
         """The id as it is, or a stand-in where it holds an account, a phone number or a member's name."""
-        if not self._is_personal(external_id):
+        if not self._is_personal(external_id) and not _gives_text_away(external_id, text):
             return external_id
         if external_id not in self._stand_ins:
-            self._stand_ins[external_id] = self._unused(_stand_in(external_id, masked_text))
+            self._stand_ins[external_id] = self._unused(_stand_in(external_id, mask(text)))
         return self._stand_ins[external_id]
 
     def toponym(self, toponym: dict[str, Any] | None, post_text: str) -> dict[str, Any] | None:
@@ -105,6 +106,14 @@ class Scrubber:
             if self._used_ids[post_id] == 1:
                 return post_id
             post_id = f"{post_id}-{self._used_ids[post_id]}"
+
+
+def _gives_text_away(external_id: str, text: str) -> bool:
+    """An id made from the text is a hash in which less was masked, so a contact hidden since could be guessed."""
+    if not external_id.startswith("text-"):
+        return False
+    pairs = zip(mask_contacts(text), stable_mask(text), strict=True)
+    return any(now == "0" and hashed != "0" for now, hashed in pairs)
 
 
 def _stand_in(external_id: str, masked_text: str) -> str:

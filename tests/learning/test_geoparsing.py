@@ -94,3 +94,11 @@ def test_the_likely_type_follows_the_events_decided_pool_posts(team):
     client = team.person().client
     asked = [client.get("/api/projects/flood/likely-type/", {"text": "georgia", "event": name}) for name in "AB"]
     assert [reply.json()["type"] for reply in asked] == ["con", "sta"]
+
+
+@pytest.mark.parametrize("typed", [{"type": "LOC"}, {}])
+def test_a_kept_mention_of_an_unknown_type_or_of_none_is_linked_untyped(team, tmp_path, typed):
+    mentions = [{"start_offset": 9, "end_offset": 18, **typed}, {"start_offset": 20, "end_offset": 25, "type": "con"}]
+    rows = [{"id": "1", "text": "Flood in Kathmandu, Nepal", "location_mentions": mentions}]
+    [line] = geoparse(tmp_path, rows, "--keep-mentions")
+    assert found(line) == [("Kathmandu", "", "NP"), ("Nepal", "Country", "NP")]

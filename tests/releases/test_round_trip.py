@@ -3,11 +3,13 @@
 import io
 import itertools
 import json
+import zlib
 
 from django.core.management import call_command
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from annotator.posts.identity import id_from_text
 from annotator.posts.models import Mention
 from annotator.releases.files import zipped
 from modelserver.privacy import mask
@@ -85,3 +87,22 @@ def test_both_editions_import_back_to_the_same_mentions_and_links(db, tmp_path, 
     assert release(again, tmp_path).posts() == full.posts()
     holder = imported(source, labels="ignore")
     assert stored(imported(ids_only.path, team=holder)) == expected
+
+
+def test_an_ids_only_edition_from_when_less_was_masked_still_imports(db, tmp_path):
+    text = "Rami 70.123456 https://example.org/news is in Tyre"
+    mention = {"start_offset": 46, "end_offset": 50, "type": "ctc"}
+    (tmp_path / "posts.jsonl").write_text(json.dumps({"id": "1", "text": text}))
+    old = {"tweet_id": "1", "text_crc32": f"{zlib.crc32(text.encode()):08x}", "location_mentions": [mention]}
+    (tmp_path / "train.jsonl").write_text(json.dumps(old))
+    team = imported(tmp_path / "train.jsonl", team=imported(tmp_path / "posts.jsonl"))
+    [post] = release(team, tmp_path).posts().values()
+    assert post["text"] == "Rami 00.000000 https://example.org/0000 is in Tyre"
+    assert [mention["text"] for mention in post["location_mentions"]] == ["Tyre"]
+
+
+def test_no_released_id_is_a_hash_from_which_a_masked_number_could_be_guessed(team, tmp_path):
+    texts = ["Rami 70.123456 is in Tyre", "Call 713-555-0142"]
+    guessable, safe = (team.post(text, decided=True, external_id=id_from_text(text)) for text in texts)
+    released = release(team, tmp_path).posts()
+    assert (guessable.external_id in released, safe.external_id in released, len(released)) == (False, True, 2)

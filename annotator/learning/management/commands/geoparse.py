@@ -8,7 +8,7 @@ from annotator.learning.geoparsing import Geoparser, Text
 from annotator.learning.models import LANGUAGES
 from annotator.posts.options import Options
 from annotator.posts.reading.reader import Item, Reader
-from annotator.posts.reading.rows import Rejected, Row
+from annotator.posts.reading.rows import LeftOut, Rejected, Row
 from annotator.projects import commands
 
 
@@ -30,7 +30,8 @@ class Command(commands.Command):
         geoparser = Geoparser(project, network=not quick)
         if event and event not in geoparser.events:
             self.stderr.write(f"The project has no event {event!r}, so only the file says where it is.")
-        lines = geoparser.lines(self._texts(Reader(reading, reading.type_codes(project)).path(file), keep_mentions))
+        reader = Reader(reading, reading.type_codes(project), keep_untyped=True)
+        lines = geoparser.lines(self._texts(reader.path(file), keep_mentions))
         if self.as_json:
             self.reply({"posts": list(lines)}, "")
         for line in lines:
@@ -53,4 +54,5 @@ class Command(commands.Command):
                 item = Rejected(item.file, item.line, "The row has no text.")
             if isinstance(item, Rejected):
                 self.rejected += 1
+            if isinstance(item, Rejected | LeftOut):
                 self.stderr.write(f"{item.file}, line {item.line}: {item.reason}")
