@@ -17,6 +17,9 @@ lint: .venv/test.stamp node_modules/.package-lock.json
 
 .venv/run.stamp: requirements.txt pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@if [ "$$(uname -sm)" = "Darwin x86_64" ]; then \
+		echo "PyTorch has no build for Intel Macs. Use Docker: see docs/deployment.md."; exit 1; fi
+	@echo "Installing packages. On Linux, PyTorch is a download of about 3 GB; docs/configuration.md names a smaller one."
 	$(BIN)/pip install --quiet -r requirements.txt -e .
 	touch $@
 

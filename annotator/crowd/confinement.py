@@ -7,26 +7,30 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.utils.deprecation import MiddlewareMixin
 
-from annotator.assignments.models import Stage
+from annotator.assignments.models import BLIND_STAGES, Stage
 from annotator.crowd.models import AT_WORK, Participant
 from annotator.crowd.studies import WORKER_PREFIX
 
 ALWAYS = {"study", "study_progress", "set_language", "messages_js", "sign_in", "use_link"}
 LEAD_TO_THE_STUDY = {"home", "projects", "guidelines"}
 PROJECT = "api/projects/<slug:slug>/"
+# Each route with the stages of the studies whose workers may use it.
 WHILE_AT_WORK = {
-    PROJECT + "labeling/next/": Stage.LABEL,
-    PROJECT + "likely-type/": Stage.LABEL,
-    "api/labeling/<int:pk>/": Stage.LABEL,
-    "api/labeling/<int:pk>/skip/": Stage.LABEL,
-    PROJECT + "linking/next/": Stage.LINK1,
-    PROJECT + "gazetteer/": Stage.LINK1,
-    PROJECT + "gazetteer/reverse/": Stage.LINK1,
-    PROJECT + "pins/": Stage.LINK1,
-    "api/linking/<int:pk>/": Stage.LINK1,
-    "api/linking/<int:pk>/skip/": Stage.LINK1,
-    "api/linking/<int:pk>/related/": Stage.LINK1,
-    "go/<int:pk>/<int:number>/": Stage.LINK1,
+    PROJECT + "guidelines/": BLIND_STAGES,
+    PROJECT + "labeling/next/": (Stage.LABEL,),
+    PROJECT + "labeling/answers/": (Stage.LABEL,),
+    PROJECT + "likely-type/": (Stage.LABEL,),
+    "api/labeling/<int:pk>/": (Stage.LABEL,),
+    "api/labeling/<int:pk>/skip/": (Stage.LABEL,),
+    PROJECT + "linking/next/": (Stage.LINK1,),
+    PROJECT + "linking/answers/": (Stage.LINK1,),
+    PROJECT + "gazetteer/": (Stage.LINK1,),
+    PROJECT + "gazetteer/reverse/": (Stage.LINK1,),
+    PROJECT + "pins/": (Stage.LINK1,),
+    "api/linking/<int:pk>/": (Stage.LINK1,),
+    "api/linking/<int:pk>/skip/": (Stage.LINK1,),
+    "api/linking/<int:pk>/related/": (Stage.LINK1,),
+    "go/<int:pk>/<int:number>/": (Stage.LINK1,),
 }
 
 
@@ -40,8 +44,8 @@ class Confinement(MiddlewareMixin):
         if not match or not is_worker(request) or match.url_name in ALWAYS:
             return None
         own = Participant.objects.filter(member__user=request.user.pk)
-        if stage := WHILE_AT_WORK.get(match.route):
-            at_work = own.filter(step__in=AT_WORK, study__stage=stage)
+        if stages := WHILE_AT_WORK.get(match.route):
+            at_work = own.filter(step__in=AT_WORK, study__stage__in=stages)
             if "slug" in kwargs:
                 at_work = at_work.filter(study__project__slug=kwargs["slug"])
             else:

@@ -28,7 +28,7 @@ def set_aside(job: Job) -> dict[str, Any]:
 
     left_out = answers_set_aside(member).count()
     if is_set_aside and left_out:
-        forget(job.project)
+        forget(job.project, set(answers_set_aside(member).values_list("task__post", flat=True)))
     else:
         start("suggest", job.project)
     return {"answers": len(ids), "left_out": left_out}

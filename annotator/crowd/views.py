@@ -183,7 +183,7 @@ def change_person(request: HttpRequest, member: Member, pk: int) -> HttpResponse
             case "link" if person.kind == Member.Kind.CROWD and person.user and may_sign_in_as(member, person.user):
                 log(member, f"Made a sign-in link for {person}")
                 sign_out_everywhere(person.user)
-                link = request.build_absolute_uri(new_sign_in_path(person.user))
+                link = request.build_absolute_uri(new_sign_in_path(person.user, made_by=member.user))
                 return render(request, "crowd/link.html", {"person": person, "link": link})
             case _:
                 raise Conflict(f"That cannot be done for {person}.")

@@ -9,12 +9,12 @@ from rest_framework.response import Response
 
 from annotator.assignments import api
 from annotator.assignments.answers import StaleAnswer, submit
-from annotator.assignments.models import Assignment, Reason, Stage, Task
+from annotator.assignments.models import Assignment, Stage, Task
 from annotator.assignments.visibility import visible_answers
-from annotator.labeling.consensus import consensus
 from annotator.labeling.services import annotation, suggestion_for
 from annotator.projects.access import member_of
 from annotator.projects.models import Member, Role
+from annotator.workflow.deciding_posts import proposed_mentions
 from modelserver.spans import dump_spans, load_spans
 
 
@@ -128,8 +128,5 @@ def _present_review(assignment: Assignment) -> dict[str, Any]:
     task = assignment.task
     votes = visible_answers(assignment.member, deciding=task).filter(task__stage=Stage.LABEL).order_by("slot")
     answers = [vote.answer for vote in votes if vote.answer]
-    if task.reason == Reason.REOPENED:
-        agreed = [mention.span for mention in task.post.mentions.current()]
-    else:
-        agreed = consensus([load_spans(answer["spans"]) for answer in answers]).mentions
+    agreed = proposed_mentions(task, [load_spans(answer["spans"]) for answer in answers])
     return {"annotations": answers, "agreed": dump_spans(agreed), "why": task.get_reason_display()}

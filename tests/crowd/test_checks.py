@@ -30,7 +30,7 @@ def test_a_check_looks_and_answers_like_a_real_post(team, always_check):
     assert {**check, "id": 0, "post": list(check["post"])} == {**real, "id": 0, "post": list(real["post"])}
     for item in (check, real):
         for spans in ([], right(item)):
-            assert person.put("labeling", item, spans=spans).json() == {"id": item["id"]}
+            assert person.put("labeling", item, spans=spans).json().keys() == {"id", "version", "guidelines"}
     assert Mark.objects.get().score == 1
 
 

@@ -66,7 +66,7 @@ class Everything:
             "event": post.event_id,
             "type": project.types.first().pk,
             "member": pair[1].member.pk,
-            "import": Import.objects.get().pk,
+            "import": Import.objects.get().number,
             "job": project.jobs.latest("pk").pk,
             "check": make_check(post, practice=True, note=MARKUP).pk,
             "pilot": start_round(project, 1).pk,
