@@ -27,7 +27,7 @@ THINGS = {
     "event": "MAX(id) FROM projects_event",
     "type": "MIN(id) FROM projects_mentiontype",
     "member": "MIN(id) FROM projects_member",
-    "import": "MAX(id) FROM posts_import",
+    "import": "MAX(number) FROM posts_import",
     "job": "MAX(id) FROM jobs_job",
     "check": "MAX(task_id) FROM crowd_check",
     "study": "MAX(id) FROM crowd_study",
@@ -131,7 +131,7 @@ def send(client, method, url, body={}):  # noqa: B006  (never changed)
 def heavy_commands(site):
     yield from commands(
         site,
-        ("undo_import", "bench", site.sql("SELECT MIN(id) FROM posts_import")[0][0], "--force"),
+        ("undo_import", "bench", site.sql("SELECT MIN(number) FROM posts_import")[0][0], "--force"),
         ("agreement", "bench"),
         ("train", "bench", "--quick"),
         ("release", "bench", "1.0", "--out", site.home / "release"),

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.dispatch import Signal
 from django.utils.translation import gettext, gettext_noop, override
 
+from annotator.projects.authority import account_named
 from annotator.projects.countries import country_codes
 from annotator.projects.models import Event, Guidelines, Member, MentionType, Project, Role, User
 
@@ -127,7 +128,7 @@ def add_member(
     if unknown := set(roles) - set(Role.values):
         raise ValidationError({"roles": f"{', '.join(unknown)} is not one of {', '.join(Role.values)}."})
     username = User.normalize_username(username)
-    user = User.objects.filter(username__iexact=username).first()
+    user = account_named(username)
     if user is None:
         user = User(username=username)
         user.set_unusable_password()

@@ -22,7 +22,7 @@ ALLOWED = {
     "worker": {"worker"},
 }
 # A worker who has only consented is kept even from these.
-NOT_FOR_WORKERS = ("healthz", "sign-out/", "api/schema/", "api/docs/")
+NOT_FOR_WORKERS = ("healthz", "sign-out/", "invitation/<link>/", "api/schema/", "api/docs/")
 # The things that belong to one project, and are named by a number that all projects share.
 NUMBERED = {"post", "event", "type", "member", "import", "job", "check", "pilot", "study", "gazetteer"}
 
