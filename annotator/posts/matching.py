@@ -77,7 +77,11 @@ class Matcher:
             self.by_id.setdefault(post.external_id, post)
 
     def _load_texts(self, sought: list[Ready]) -> None:
-        keys, texts = {found.copy_key for found in sought}, {found.row.text for found in sought}
+        # Most texts are new, and their keys show that more cheaply than the texts would.
+        served = self.chunk.project.posts.filter(is_copy__in=[False])
+        alike = served.filter(copy_key__in=among({found.copy_key for found in sought}))
+        keys = set(alike.values_list("copy_key", flat=True))
+        texts = {found.row.text for found in sought if found.copy_key in keys}
         posts = self.chunk.project.posts.filter(copy_key__in=among(keys), text__in=among(texts))
         for post in held(posts.order_by("is_copy", "pk")):
             self.by_text[post.text].append(self.by_id.setdefault(post.external_id, post))
