@@ -46,12 +46,15 @@ if SITE_URL.startswith("https:"):
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
-AREAS = [
-    "projects", "jobs", "posts", "gazetteer", "assignments", "labeling", "linking",
-    "agreement", "learning", "releases", "experiments", "crowd", "dashboards", "operations", "site",
+# An app imports only from those before it.
+APPS = [
+    "projects", "jobs", "posts", "gazetteer", "workflow", "learning", "crowd", "workbench",
+    "importing", "releases", "experiments", "reports", "operations", "site",
 ]  # fmt: skip
+FORMER_APPS = ["assignments", "linking", "dashboards"]
 INSTALLED_APPS = [
-    *(f"annotator.{area}" for area in AREAS),
+    *(f"annotator.{app}" for app in APPS),
+    *(f"annotator.former_apps.{app}" for app in FORMER_APPS),
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -128,7 +131,6 @@ else:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BROKER_URL = env("CELERY_BROKER_URL") or "filesystem://"
-LINK_RANKER = "annotator.learning.ranking.rank_mention"
 # A hub name, a folder or "off" for each language; empty for our choice.
 BASE_MODELS = {"en": env("TOPONYMIST_MODEL_EN", ""), "ar": env("TOPONYMIST_MODEL_AR", "")}
 TUNE_AFTER = int(env("TOPONYMIST_TUNE_AFTER") or 100)  # decided posts of a language, before its first transformer

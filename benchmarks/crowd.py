@@ -34,23 +34,25 @@ from django.core.management import call_command
 from django.db import connection
 from rest_framework.test import APIRequestFactory, force_authenticate
 
-from annotator.assignments.models import Assignment, Stage
-from annotator.crowd import standing, studies
-from annotator.crowd.checks import make_checks
+from annotator.crowd import studies, suspension
+from annotator.crowd.making_checks import make_checks
 from annotator.crowd.models import Step, Study
+from annotator.importing.running import import_rows
 from annotator.jobs.running import claim, run
-from annotator.labeling import api
 from annotator.learning.taggers import cold_spans
-from annotator.posts.importing import import_rows
 from annotator.posts.models import Suggestion
 from annotator.projects.commands import prepare_database
 from annotator.projects.models import Member, Project
 from annotator.projects.services import add_member, create_project
 from annotator.projects.typesets import type_set
+from annotator.site.job_kinds import WORK
+from annotator.workbench import labeling_api
+from annotator.workflow.models import Assignment
+from annotator.workflow.stages import Stage
 from benchmarks import idrisi
 from benchmarks.crowd_workers import BAD, Worker, arrivals
-from modelserver.measures import span_score
-from modelserver.spans import Span, dump_spans, load_spans
+from modelserver.evaluation.span_scores import span_score
+from modelserver.text.spans import Span, dump_spans, load_spans
 
 GOLD, CHECKS, AT_ONCE, BATCH = 120, 60, 10, 50
 # Whether there are checks; whether bad workers take care until they have qualified; whether the paused are set aside.
@@ -93,14 +95,16 @@ def answer(member: Member, worker: Worker, gold: dict[str, list[Span]], stage: S
     """One item, through the API's views. False if there was none."""
     asking = APIRequestFactory().post("/")
     force_authenticate(asking, member.user)
-    item = (api.next_to_label if stage == Stage.LABEL else api.next_to_review)(asking, slug=member.project.slug).data
+    item = (labeling_api.next_to_label if stage == Stage.LABEL else labeling_api.next_to_review)(
+        asking, slug=member.project.slug
+    ).data
     if item:
         post = item["post"]
         spans = worker.label(post["text"], gold[post["external_id"]], load_spans(item.get("suggestions", [])))
         spans = [span for span in spans if post["text"][span.start : span.end].strip()]
         giving = APIRequestFactory().put("/", {"spans": dump_spans(spans)}, format="json")
         force_authenticate(giving, member.user)
-        assert api.submit_spans(giving, pk=item["id"], stage=stage).status_code == 200
+        assert labeling_api.submit_spans(giving, pk=item["id"], stage=stage).status_code == 200
     return bool(item)
 
 
@@ -124,8 +128,8 @@ def run_study(project: Project, gold: dict, seed: int, cunning: bool, set_aside:
             working.remove(entry)
             paused = bool(who.member.paused) and who.step != Step.SCREENED_OUT
             ended.append((worker.kind, "paused" if paused else who.step, who.counts().done))
-            if paused and set_aside and claim(job := standing.set_aside(who.member)):
-                run(job)
+            if paused and set_aside and claim(job := suspension.set_aside(who.member)):
+                run(job, WORK[job.kind])
     return ended
 
 

@@ -19,7 +19,7 @@ from annotator.crowd import scoring
 from annotator.crowd.models import Check, Rule, Study
 from annotator.projects.commands import prepare_database
 from benchmarks.crowd_workers import BAD, HABITS, Worker
-from modelserver.spans import load_spans
+from modelserver.text.spans import load_spans
 
 
 def scores_on_checks(clone: Path, tuning: bool, seed: int, workers: int) -> dict[str, list[list[float]]]:

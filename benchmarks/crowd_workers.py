@@ -4,8 +4,8 @@ import random
 from collections.abc import Iterator, Sequence
 
 from benchmarks.idrisi import CODES
-from modelserver.spans import Span
-from modelserver.tokens import tokenize
+from modelserver.text.spans import Span
+from modelserver.text.tokens import tokenize
 
 BAD = ("sloppy", "accept-everything", "mark-nothing")
 # The range of a worker's chance of erring on a mention, and their chance of submitting a suggestion unread.

@@ -27,10 +27,10 @@ def measure(posts: int, only: list[str]) -> dict[str, Any]:
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
-    from annotator.dashboards.pilot import start_round
     from annotator.jobs.running import claim, run
     from annotator.projects.commands import prepare_database
     from annotator.projects.models import Project
+    from annotator.workflow.pilots import start_round
     from benchmarks.large_project import large_project
 
     prepare_database()

@@ -21,7 +21,7 @@ from tests.operations.load import API, Load, harm, imported, job_state, one, pyt
 
 PEOPLE, POSTS, UPLOADED = 8, 8000, 8000
 _DECIDE = """
-from annotator.posts.importing import import_rows
+from annotator.importing.running import import_rows
 from tests.learning.made import sentences
 made = ((text, [{"text": village, "type": "ctc"}]) for text, village in sentences(COUNT, seed=COUNT))
 rows = [{"id": f"gold{COUNT}-{n}", "text": text, "location_mentions": marks} for n, (text, marks) in enumerate(made)]
@@ -29,7 +29,7 @@ import_rows(Project.objects.get(), rows, event="Floods", labels="gold")
 """
 # A tiny transformer with random weights.
 _TRAIN = """
-from annotator.jobs.services import start
+from annotator.jobs.queueing import start
 from tests.learning.made import tiny_transformer
 tiny_transformer(FOLDER)
 print(start("train", Project.objects.get(), {"lang": "en", "posts": COUNT}).pk)

@@ -64,8 +64,8 @@ def write_extract(path, count):
 
 
 def gold(clone, lang, split):
-    from annotator.gazetteer.osm import from_nominatim
     from annotator.projects.models import Event
+    from modelserver.gazetteer.osm import from_nominatim
 
     for name in idrisi.events(clone, lang, linked=True):
         event = Event(countries=idrisi.COUNTRIES[name])
@@ -77,7 +77,7 @@ def gold(clone, lang, split):
 
 def accuracy(project, mentions):
     from annotator.gazetteer.search import search
-    from modelserver.places import same_place
+    from modelserver.gazetteer.toponyms import same_place
 
     ranks = []
     for text, event, place in mentions:

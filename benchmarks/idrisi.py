@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from modelserver.spans import Span
+from modelserver.text.spans import Span
 
 COUNTRIES = {
     "beirut_explosion_2020": ["LB"],

@@ -12,14 +12,13 @@ from typing import Any
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 
-from annotator.assignments.models import Assignment, Task
 from annotator.gazetteer.search import adopt
-from annotator.linking.models import Link
 from annotator.posts.models import Mention, Post
 from annotator.projects.models import Project
 from annotator.projects.services import add_member, create_project, event_named
 from annotator.projects.typesets import type_set
-from modelserver.names import stem
+from annotator.workflow.models import Assignment, Link, Task
+from modelserver.text.names import stem
 
 TABLES = (Post, Mention, Task, Assignment, Link)
 EVENTS, ANNOTATORS, DAYS = 16, 12, 60

@@ -13,15 +13,15 @@ from benchmarks.learning_setup import KINDS, Data
 # isort: split
 from annotator.learning.ordering import CONSIDERED
 from annotator.learning.taggers import base_names
-from modelserver.crf import CrfTagger
-from modelserver.ensemble import Reading, blend
-from modelserver.kinds import likely_types
-from modelserver.matching import match_in, word_key
-from modelserver.measures import span_score
-from modelserver.sampling import least_confidence, most_informative
-from modelserver.spans import Span
-from modelserver.tagging import Example, Guess, choose
-from modelserver.weights import find_base
+from modelserver.evaluation.span_scores import span_score
+from modelserver.tagging.active_learning import least_confidence, most_informative
+from modelserver.tagging.base_models import find_base
+from modelserver.tagging.crf import CrfTagger
+from modelserver.tagging.ensemble import Reading, blend
+from modelserver.tagging.gazetteer_matches import match_in, word_key
+from modelserver.tagging.tagger import Example, Guess, choose
+from modelserver.tagging.type_priors import likely_types
+from modelserver.text.spans import Span
 
 RANDOM_LABELS, FIRST, STEP, SEEDS = 500, 3, 20, (0, 1, 2)
 CONTROL, DEV = 0.1, 0.05
@@ -32,7 +32,7 @@ class Simulation:
         self.pool, self.dev = data.examples(event, "train"), data.examples(event, "dev")
         self.readings: dict[str, Reading] = {}
         if not data.args.no_weights and (base := find_base(base_names(lang))).finds_places:
-            from modelserver.transformer import TransformerTagger
+            from modelserver.tagging.transformer import TransformerTagger
 
             every = self.pool + self.dev
             self.readings = dict(

@@ -8,10 +8,10 @@ from benchmarks.learning_setup import Data, toponymist
 
 # isort: split
 from annotator.gazetteer.offline import offline_index
-from annotator.gazetteer.osm import from_nominatim
 from benchmarks.idrisi import Tweet
-from modelserver.names import name_key
-from modelserver.places import SAME_KM, Toponym, distance_km, same_place
+from modelserver.gazetteer.osm import from_nominatim
+from modelserver.gazetteer.toponyms import SAME_KM, Toponym, distance_km, same_place
+from modelserver.text.names import name_key
 
 
 class Linked(NamedTuple):

@@ -11,13 +11,13 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from annotator.learning.ranker_teaching import Replay, links_of
+from annotator.learning.ranker_training import Replay, links_of
 from annotator.projects.models import Project
-from modelserver import cold
-from modelserver.matching import word_key
-from modelserver.ranking import LinearRanker
-from modelserver.tagging import Example
-from modelserver.weights import DEFAULT_BASES, find_base
+from modelserver.linking.ranker import LinearRanker
+from modelserver.tagging import gazetteer_tagger
+from modelserver.tagging.base_models import DEFAULT_BASES, find_base
+from modelserver.tagging.gazetteer_matches import word_key
+from modelserver.tagging.tagger import Example
 
 # Where fitting starts. IDRISI has no map areas and no unresolvable names.
 EXPECTED = {
@@ -29,7 +29,9 @@ EXPECTED = {
 }  # fmt: skip
 
 
-def fit_clues(found: Iterable[tuple[Example, dict[cold.Stretch, cold.Clues]]], damping: float = 0) -> cold.Clues:
+def fit_clues(
+    found: Iterable[tuple[Example, dict[gazetteer_tagger.Stretch, gazetteer_tagger.Clues]]], damping: float = 0
+) -> gazetteer_tagger.Clues:
     """With a `damping` of a half, a name counts by the root of how often it comes up in its event."""
     rows, right, names = [], [], []
     for example, stretches in found:
@@ -59,19 +61,21 @@ def show(name: str, weights: dict[str, float]) -> None:
 
 
 def tagger(data: Data) -> None:
-    from modelserver.transformer import TransformerTagger
+    from modelserver.tagging.transformer import TransformerTagger
 
     english, arabic = (
         [it for event in data.events(lang) for it in data.examples(event, "train")] for lang in ("en", "ar")
     )
     both = english[::2] + arabic
     # Undamped, a few events' commonest words set the weights, which then suit no other Arabic event.
-    cold.ALONE = fit_clues(((it, cold.clues(it)) for it in both + without_countries(both[::2])), damping=0.5)
-    show("ALONE", cold.ALONE)
+    gazetteer_tagger.ALONE = fit_clues(
+        ((it, gazetteer_tagger.clues(it)) for it in both + without_countries(both[::2])), damping=0.5
+    )
+    show("ALONE", gazetteer_tagger.ALONE)
     read = english[1::5]
     guesses = TransformerTagger(find_base(DEFAULT_BASES["en"]).folder).guess(read)
     pairs = zip(read + without_countries(read), guesses * 2, strict=True)
-    show("WITH_NER", fit_clues((example, cold.clues_with_ner(example, ner)) for example, ner in pairs))
+    show("WITH_NER", fit_clues((example, gazetteer_tagger.clues_with_ner(example, ner)) for example, ner in pairs))
 
 
 def ranker(data: Data) -> None:

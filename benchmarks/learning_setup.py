@@ -27,12 +27,12 @@ from django.core.management import CommandError, call_command  # noqa: E402
 from annotator.learning.examples import CHUNK, namesakes  # noqa: E402
 from annotator.projects.typesets import BUILT_IN  # noqa: E402
 from benchmarks import idrisi  # noqa: E402
-from modelserver.kinds import Kind  # noqa: E402
-from modelserver.matching import with_matches  # noqa: E402
-from modelserver.measures import summary  # noqa: E402
-from modelserver.privacy import mask  # noqa: E402
-from modelserver.spans import Span  # noqa: E402
-from modelserver.tagging import Example  # noqa: E402
+from modelserver.evaluation.span_scores import summary  # noqa: E402
+from modelserver.tagging.gazetteer_matches import with_matches  # noqa: E402
+from modelserver.tagging.tagger import Example  # noqa: E402
+from modelserver.tagging.type_priors import Kind  # noqa: E402
+from modelserver.text.masking import mask  # noqa: E402
+from modelserver.text.spans import Span  # noqa: E402
 
 KINDS = [Kind(code, name, definition, tuple(levels)) for code, name, levels, definition in BUILT_IN["idrisi"]]
 

@@ -16,15 +16,15 @@ import torch
 import transformers
 
 from benchmarks import idrisi
-from modelserver.bio import from_tags, to_bio
-from modelserver.devices import device, fast_type
-from modelserver.measures import span_score
-from modelserver.privacy import mask
-from modelserver.spans import Span
-from modelserver.tagging import Example
-from modelserver.tokens import tokenize
-from modelserver.transformer import TransformerTagger
-from modelserver.weights import DEFAULT_BASES, find_base
+from modelserver.evaluation.span_scores import span_score
+from modelserver.tagging.base_models import DEFAULT_BASES, find_base
+from modelserver.tagging.devices import device, fast_type
+from modelserver.tagging.tagger import Example
+from modelserver.tagging.transformer import TransformerTagger
+from modelserver.text.bio import from_tags, to_bio
+from modelserver.text.masking import mask
+from modelserver.text.spans import Span
+from modelserver.text.tokens import tokenize
 
 ON_GPU = device().type == "cuda"
 LABELS = ["O", *(f"{prefix}-{code}" for code in idrisi.CODES.values() for prefix in "BI")]

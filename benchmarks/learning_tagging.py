@@ -11,10 +11,10 @@ from benchmarks.learning_setup import HOME, Data, show, toponymist
 import pycrfsuite
 
 from benchmarks.idrisi import CODES
-from modelserver.bio import from_tags, to_bio
-from modelserver.spans import Span
-from modelserver.tagging import Example
-from modelserver.tokens import tokenize
+from modelserver.tagging.tagger import Example
+from modelserver.text.bio import from_tags, to_bio
+from modelserver.text.spans import Span
+from modelserver.text.tokens import tokenize
 
 PRETRAINED = "dslim/bert-base-NER"
 

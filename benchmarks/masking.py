@@ -15,8 +15,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks import idrisi
-from modelserver import privacy
-from modelserver.spans import Span
+from modelserver.text import masking
+from modelserver.text.spans import Span
 
 Post = tuple[str, list[Span]]
 Mask = Callable[[str], str]
@@ -113,7 +113,7 @@ def main() -> None:
             corpora[path.name] = list(read(path))
     print("Corpus | Mentions damaged | House addresses | Between two phones | Planted, missed | µs a post")
     for name, posts in corpora.items():
-        print(f"{name} | {measure(privacy.mask, posts)}")
+        print(f"{name} | {measure(masking.mask, posts)}")
 
 
 if __name__ == "__main__":

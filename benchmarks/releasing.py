@@ -21,7 +21,7 @@ from pathlib import Path
 import django
 
 from benchmarks import idrisi
-from modelserver.spans import dump_spans
+from modelserver.text.spans import dump_spans
 
 MANAGE = Path(__file__).parents[1] / "manage.py"
 
@@ -43,13 +43,12 @@ def fill(clone: Path, count: int, annotators: int) -> None:
     from django.db import transaction
     from django.utils import timezone
 
-    from annotator.assignments.models import Assignment, Task
-    from annotator.gazetteer.osm import from_nominatim
-    from annotator.linking.models import Link
     from annotator.posts.models import Mention, Post
     from annotator.projects.commands import prepare_database
     from annotator.projects.services import add_member, create_project, event_named
     from annotator.projects.typesets import type_set
+    from annotator.workflow.models import Assignment, Link, Task
+    from modelserver.gazetteer.osm import from_nominatim
 
     prepare_database()
     tweets = read_tweets(clone)

@@ -18,8 +18,8 @@ from itertools import combinations
 from pathlib import Path
 
 from benchmarks import idrisi
-from modelserver.spans import Span, dump_spans, load_spans
-from modelserver.tokens import tokenize
+from modelserver.text.spans import Span, dump_spans, load_spans
+from modelserver.text.tokens import tokenize
 from tests.installation import Installation
 
 ANNOTATORS = ("ann1", "ann2", "ann3")
@@ -136,8 +136,8 @@ def f1(pairs):
 
 def suggestions_shown(site, tweets):
     """For each model, in the order in which they came: the posts that it pre-annotated, and its F1 on them."""
-    query = """SELECT external_id, CAST(shown AS text) FROM assignments_assignment a
-               JOIN assignments_task t ON t.id = task_id JOIN posts_post p ON p.id = post_id
+    query = """SELECT external_id, CAST(shown AS text) FROM workflow_assignment a
+               JOIN workflow_task t ON t.id = task_id JOIN posts_post p ON p.id = post_id
                WHERE stage = 'label' AND slot = 0 ORDER BY a.id"""
     by_source = {}
     for post, shown in site.sql(query):

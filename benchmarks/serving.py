@@ -20,10 +20,10 @@ from pathlib import Path
 import psutil
 
 from benchmarks import idrisi
-from modelserver.spans import dump_spans
+from modelserver.text.spans import dump_spans
 from tests.installation import Installation, wait_for
 
-OVER_THREE = "SELECT task_id FROM assignments_assignment WHERE answer IS NOT NULL GROUP BY task_id HAVING COUNT(*) > 3"
+OVER_THREE = "SELECT task_id FROM workflow_assignment WHERE answer IS NOT NULL GROUP BY task_id HAVING COUNT(*) > 3"
 
 
 def timed(action, *args):

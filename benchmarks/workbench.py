@@ -15,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks import idrisi
-from modelserver.privacy import mask
+from modelserver.text.masking import mask
 from tests.browser import chromium, submit
 from tests.installation import Installation
 

@@ -1,6 +1,6 @@
 from hypothesis import strategies as st
 
-from modelserver.spans import Span
+from modelserver.text.spans import Span
 
 
 @st.composite

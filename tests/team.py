@@ -4,15 +4,16 @@ import itertools
 
 from rest_framework.test import APIClient
 
-from annotator.assignments.models import Stage
-from annotator.assignments.queue import new_task
 from annotator.jobs.models import Job
 from annotator.jobs.running import claim, run
-from annotator.posts.mentions import decide_post
 from annotator.posts.models import Post
 from annotator.projects.services import add_member, create_project, event_named
 from annotator.projects.typesets import type_set
-from modelserver.spans import Span
+from annotator.site.job_kinds import WORK
+from annotator.workflow.deciding_posts import decide_post
+from annotator.workflow.new_tasks import new_task
+from annotator.workflow.stages import Stage
+from modelserver.text.spans import Span
 
 _numbers = itertools.count(1)
 
@@ -26,7 +27,7 @@ def run_jobs():
     """Do the queued jobs in this process, and those that they queue."""
     while job := Job.objects.filter(state="queued").order_by("id").first():
         assert claim(job)
-        run(job)
+        run(job, WORK[job.kind])
 
 
 class Person:
@@ -76,7 +77,7 @@ class Team:
         event = event_named(self.project, event, countries)
         post = Post.objects.create(project=self.project, event=event, text=text, **fields)
         if mentions or decided:
-            decide_post(post, [Span(**mention) for mention in mentions], Post.DecidedBy.IMPORT)
+            decide_post(post, [], [Span(**mention) for mention in mentions], Post.DecidedBy.IMPORT)
         else:
             new_task(self.project, Stage.LABEL, post).save()
         return post

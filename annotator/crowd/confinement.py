@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.utils.deprecation import MiddlewareMixin
 
-from annotator.assignments.models import BLIND_STAGES, Stage
 from annotator.crowd.models import AT_WORK, Participant
 from annotator.crowd.studies import WORKER_PREFIX
+from annotator.workflow.stages import BLIND_STAGES, Stage
 
 ALWAYS = {"study", "study_progress", "set_language", "messages_js", "sign_in", "use_link"}
 LEAD_TO_THE_STUDY = {"home", "projects", "guidelines"}

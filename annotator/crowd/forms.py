@@ -2,7 +2,7 @@ from django import forms
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from annotator.crowd.checks import SOURCES
+from annotator.crowd.making_checks import SOURCES
 from annotator.crowd.models import STAGES, WORD, Check, Rule, Study
 from annotator.projects.forms import CountriesField
 

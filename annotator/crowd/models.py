@@ -9,10 +9,10 @@ from django.db.models import F, Q
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from annotator.assignments.models import Assignment, Stage, Task
-from annotator.linking.models import Link
 from annotator.projects.models import Member, Project
-from modelserver.spans import dump_spans
+from annotator.workflow.models import Assignment, Link, Task
+from annotator.workflow.stages import Stage
+from modelserver.text.spans import dump_spans
 
 State = Assignment.State
 # Of one decision for many mentions, only the item on which it was made is a piece of work.

@@ -8,13 +8,13 @@ from typing import Any
 
 from django.db.models import Avg, Count, Q
 
-from annotator.assignments.models import BLIND_STAGES, Assignment, Stage, TaskState
-from annotator.assignments.visibility import visible_answers
 from annotator.crowd.models import ON_SCREEN, Check, Mark, Step
 from annotator.crowd.scoring import accepted_wrong, score
-from annotator.linking.models import Link
 from annotator.posts.models import Mention
 from annotator.projects.models import Member
+from annotator.workflow.models import Assignment, Link, TaskState
+from annotator.workflow.stages import BLIND_STAGES, Stage
+from annotator.workflow.visibility import visible_answers
 
 State = Assignment.State
 RECENT = 200  # answers of each person, for time, agreement and suggestions

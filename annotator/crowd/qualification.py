@@ -2,9 +2,9 @@
 
 from django.db.models import QuerySet
 
-from annotator.assignments.models import Assignment
 from annotator.crowd import scoring
 from annotator.crowd.models import Mark, Participant
+from annotator.workflow.models import Assignment
 
 
 def marks_of(participant: Participant) -> QuerySet[Mark]:
@@ -17,10 +17,8 @@ def may_start_right(participant: Participant) -> bool:
     Such questions are kept below the pass mark, however many are asked, so that nobody passes by only pressing Enter.
     """
     asked = participant.member.assignments.filter(leased_at__gte=participant.joined_at)
-    starts = [starts_right(question) for question in asked.select_related("task__question")]
-    standing = asked.exclude(state=Assignment.State.SKIPPED).count()
-    return (sum(starts) + 1) / (standing + 1) < participant.study.pass_mark
-
-
-def starts_right(question: Assignment) -> bool:
-    return scoring.is_right_as_shown(question.shown, question.task.question.answer())
+    right_starts = 0
+    for question in asked.select_related("task__question"):
+        right_starts += scoring.is_right_as_shown(question.shown, question.task.question.answer())
+    scored = asked.exclude(state=Assignment.State.SKIPPED).count()
+    return (right_starts + 1) / (scored + 1) < participant.study.pass_mark

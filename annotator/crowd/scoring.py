@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from modelserver.places import same_place
-from modelserver.spans import Span, load_spans
+from modelserver.gazetteer.toponyms import same_place
+from modelserver.text.spans import Span, load_spans
 
 WINDOW = 20
 NEWCOMER = 5  # until they have answered this many checks

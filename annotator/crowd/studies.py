@@ -9,17 +9,18 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotator.assignments.eligibility import served_by
-from annotator.assignments.leases import NoWork, give_up_leases, next_assignment, waiting
-from annotator.assignments.models import Task
-from annotator.crowd.checks import live_checks
+from annotator.crowd.making_checks import live_checks
 from annotator.crowd.models import CheckQuerySet, Counts, Participant, Step, Study
 from annotator.crowd.qualification import marks_of
 from annotator.crowd.recruiting import is_open, note_recruiting
-from annotator.crowd.standing import pause
+from annotator.crowd.suspension import pause
 from annotator.projects.errors import Conflict
-from annotator.projects.models import Member, Project, Role, User
+from annotator.projects.models import Member, Project, Role, User, lock_project
 from annotator.projects.tokens import digest
+from annotator.workflow.eligibility import served_by
+from annotator.workflow.leases import give_up_leases
+from annotator.workflow.models import Task
+from annotator.workflow.offers import count_waiting
 
 # No team member's name can hold a colon.
 WORKER_PREFIX = "crowd:"
@@ -75,7 +76,7 @@ def sign_out_everywhere(worker: User) -> None:
 @transaction.atomic
 def join(study: Study, username: str, external_id: str, **platform: Any) -> Participant:
     """Record consent. The same account joins once however often it asks."""
-    project = Project.objects.select_for_update(no_key=True).get(pk=study.project_id)
+    project = lock_project(study.project)
     everyone = Participant.objects.filter(study__project=project)
     own = everyone.filter(member__user__username=username)
     if participant := own.filter(study=study).first():
@@ -116,7 +117,7 @@ def skipped_too_much(participant: Participant, counts: Counts) -> bool:
     return counts.skipped - participant.skips_forgiven >= max(10, size)
 
 
-def settle(participant: Participant) -> None:
+def advance(participant: Participant, has_work: bool) -> None:
     """Move someone who is at work on to their next step or their end, if they have nothing left to do."""
     member, study = participant.member, participant.study
     counts = participant.counts()
@@ -124,22 +125,15 @@ def settle(participant: Participant) -> None:
         _end(participant, Step.COMPLETED)
     elif member.paused or member.removed:
         _end(participant, Step.STOPPED)
-    elif study.paused or _has_work(participant):
+    elif study.paused or has_work:
         return
     elif participant.step == Step.BATCH:
         early = Step.RAN_OUT if counts.done else Step.NO_WORK
         _end(participant, Step.STOPPED if skipped_too_much(participant, counts) else early)
-    elif not waiting(member, study.stage, 1):
+    elif not count_waiting(member, study.stage, 1):
         _end(participant, Step.NO_WORK)
     else:
         _qualify(participant, counts)
-
-
-def _has_work(participant: Participant) -> bool:
-    try:
-        return bool(next_assignment(participant.member, [participant.study.stage]))
-    except NoWork:
-        return False
 
 
 def _qualify(participant: Participant, counts: Counts) -> None:
@@ -154,7 +148,6 @@ def _qualify(participant: Participant, counts: Counts) -> None:
     score = round(fmean(scores), 9) if scores else None
     if score is None or score >= participant.study.pass_mark:
         move(participant, Step.BATCH, qualification=score, started_at=timezone.now(), skips_forgiven=0)
-        settle(participant)
     else:
         _end(participant, Step.SCREENED_OUT, qualification=score)
         pause(participant.member, _("You did not pass the qualification."))

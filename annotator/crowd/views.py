@@ -6,26 +6,27 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.db.models import Avg, Count, Exists, F, OuterRef, Q
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotator.assignments.models import BLIND_STAGES, Assignment, Stage
-from annotator.crowd import forms, standing
-from annotator.crowd.checks import live_checks, make_check, make_checks
-from annotator.crowd.lessons import exercise, lesson_of, lessons
+from annotator.crowd import forms, suspension
+from annotator.crowd.making_checks import live_checks, make_check, make_checks
 from annotator.crowd.models import Check, Participant, Rule, Step, Study
+from annotator.crowd.participants_csv import write_participants
 from annotator.crowd.people import PAGE, RECENT, records
 from annotator.crowd.studies import PROLIFIC, save_study, sign_out_everywhere, warnings_about
-from annotator.crowd.table import write_participants
+from annotator.crowd.tutorial import lesson_of
 from annotator.posts.models import Mention
 from annotator.projects.access import log, project_page
 from annotator.projects.authority import may_sign_in_as
 from annotator.projects.errors import Conflict, in_words
 from annotator.projects.models import Member, Role
 from annotator.projects.tokens import new_sign_in_path
+from annotator.workflow.models import Assignment
+from annotator.workflow.stages import BLIND_STAGES
 
 
 @project_page(Role.ADMIN)
@@ -134,18 +135,6 @@ def change_check(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
     return redirect("checks", member.project.slug)
 
 
-@project_page()
-def practice(request: HttpRequest, member: Member) -> HttpResponse:
-    stage, number = request.GET.get("stage", Stage.LABEL), request.GET.get("number", "")
-    if stage not in BLIND_STAGES:
-        raise Http404
-    items, examples = lessons(member, stage)
-    if number not in [str(n + 1) for n in range(len(items))]:
-        return render(request, "crowd/round.html", {"stage": stage, "examples": examples, "total": len(items)})
-    context = {"number": int(number), "total": len(items), "onward": f"?stage={stage}&number={int(number) + 1}"}
-    return render(request, "crowd/practice.html", context | exercise(items[int(number) - 1], request.POST))
-
-
 @never_cache
 @project_page(Role.ADMIN)
 def people(request: HttpRequest, member: Member) -> HttpResponse:
@@ -169,16 +158,16 @@ def change_person(request: HttpRequest, member: Member, pk: int) -> HttpResponse
     try:
         match request.POST.get("action"):
             case "pause":
-                standing.pause(person, standing.BY_AN_ADMIN)
+                suspension.pause(person, suspension.BY_AN_ADMIN)
                 said = f"Paused {person}"
             case "resume":
-                standing.resume(person)
+                suspension.resume(person)
                 said = f"Let {person} go on"
             case "set_aside":
-                standing.set_aside(person, member)
+                suspension.set_aside(person, member)
                 said = f"Set aside the work of {person}"
             case "undo":
-                standing.undo_set_aside(person, member)
+                suspension.undo_set_aside(person, member)
                 said = f"Asked for the work of {person} to be restored"
             case "link" if person.kind == Member.Kind.CROWD and person.user and may_sign_in_as(member, person.user):
                 log(member, f"Made a sign-in link for {person}")

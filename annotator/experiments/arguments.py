@@ -8,7 +8,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from modelserver.experiments.systems import OPTIONS, Settings, flag
-from modelserver.tagging import Progress
+from modelserver.tagging.tagger import Progress
 
 
 def add_settings(parser: CommandParser, names: Iterable[str], defaults: Settings) -> None:

@@ -4,16 +4,16 @@ import os
 from functools import partial
 
 from annotator.gazetteer import nominatim, search
-from annotator.gazetteer.entries import Area
-from annotator.gazetteer.matching import Matcher, best_first
 from annotator.gazetteer.offline import offline_index
 from annotator.learning.examples import namesakes
 from annotator.learning.taggers import base_names
 from modelserver.experiments.candidates import Search
 from modelserver.experiments.running import Resources
 from modelserver.experiments.systems import Refused, Settings
-from modelserver.places import Toponym
-from modelserver.weights import NoWeights, find_base
+from modelserver.gazetteer.entries import Area
+from modelserver.gazetteer.query_matching import Matcher, best_first
+from modelserver.gazetteer.toponyms import Toponym
+from modelserver.tagging.base_models import NoWeights, find_base
 
 HITS = 10
 

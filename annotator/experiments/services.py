@@ -10,14 +10,14 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from annotator.jobs.models import Job
-from annotator.jobs.services import start
+from annotator.jobs.queueing import start
 from annotator.projects.access import log
 from annotator.projects.models import Member
 from annotator.releases.models import FULL, Release
 from modelserver.experiments.corpus import SPLITS, read_release
 from modelserver.experiments.systems import Refused, check_transfer, checked
 from modelserver.experiments.transfer import Transfer
-from modelserver.tagging import Progress
+from modelserver.tagging.tagger import Progress
 
 SPLIT_FILES = [f"{split}.jsonl" for split in SPLITS]
 

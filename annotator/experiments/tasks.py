@@ -8,12 +8,10 @@ from annotator.experiments.arguments import now_and_then
 from annotator.experiments.models import Experiment
 from annotator.experiments.services import SPLIT_FILES, Plan, run_plan
 from annotator.jobs.models import Job
-from annotator.jobs.services import handler
 from annotator.releases import files
 from annotator.releases.models import FULL, Release
 
 
-@handler("experiment", queue="experiment")
 def experiment(job: Job) -> dict[str, Any]:
     releases = job.project.releases
     release = releases.get(pk=job.args["release"])

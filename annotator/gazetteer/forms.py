@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from annotator.gazetteer.loaded import kind_of
+from annotator.gazetteer.loaded_files import kind_of
 
 
 class UploadForm(forms.Form):

@@ -17,9 +17,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotator.gazetteer.models import NominatimPlace, NominatimReply, NominatimTurn, PublicNominatim
-from annotator.gazetteer.osm import from_nominatim
 from annotator.projects.models import Project
-from modelserver.places import Toponym
+from modelserver.gazetteer.osm import from_nominatim
+from modelserver.gazetteer.toponyms import Toponym
 
 PUBLIC_URL = "https://nominatim.openstreetmap.org"
 TIMEOUT_SECONDS = 5.0

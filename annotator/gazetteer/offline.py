@@ -9,7 +9,7 @@ from pathlib import Path
 from django.conf import settings
 from filelock import FileLock
 
-from annotator.gazetteer.index import FORMAT, Index
+from modelserver.gazetteer.index import FORMAT, Index
 
 # Goes up when the same packages would give other places or names.
 EDITION = 5
@@ -36,6 +36,6 @@ def _build(path: Path) -> None:
     print("Building the offline gazetteer. This is done once.", file=sys.stderr)
     part = path.with_suffix(".part")
     part.unlink(missing_ok=True)
-    command = [sys.executable, "-m", "annotator.gazetteer.packaged", str(part)]
+    command = [sys.executable, "-m", "modelserver.gazetteer.packaged", str(part)]
     subprocess.run(command, check=True, cwd=settings.PACKAGE.parent)
     part.replace(path)

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple, cast
 
 from django.db.models import Count, QuerySet
 
-from annotator.gazetteer.addresses import above, town_at
-from annotator.gazetteer.kept import keep
 from annotator.gazetteer.models import Place
+from annotator.gazetteer.project_places import keep
 from annotator.gazetteer.search import reverse
 from annotator.posts.models import Mention
 from annotator.projects.models import Member, Project
-from modelserver.places import Toponym, distance_km, group_places
+from modelserver.gazetteer.addresses import above, town_at
+from modelserver.gazetteer.toponyms import Toponym, distance_km, group_places
 
 # Farther than this from the nearest known place, a pin is not in that place's town.
 TOWN_KM = 20

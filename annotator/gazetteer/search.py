@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from annotator.gazetteer import nominatim
-from annotator.gazetteer.entries import Area, point
-from annotator.gazetteer.geonames import distinct
-from annotator.gazetteer.index import Index
-from annotator.gazetteer.kept import Kept, adopt
-from annotator.gazetteer.loaded import loaded_indexes
-from annotator.gazetteer.matching import Matcher, best_first
+from annotator.gazetteer.loaded_files import loaded_indexes
 from annotator.gazetteer.offline import offline_index
-from annotator.gazetteer.osm import id_in_link
+from annotator.gazetteer.project_places import Kept, adopt
 from annotator.projects.models import Event, Member, Project
-from modelserver.places import Toponym, distance_km, representative, same_place
+from modelserver.gazetteer.entries import Area, point
+from modelserver.gazetteer.geonames import distinct
+from modelserver.gazetteer.index import Index
+from modelserver.gazetteer.osm import id_in_link
+from modelserver.gazetteer.query_matching import Matcher, best_first
+from modelserver.gazetteer.toponyms import Toponym, distance_km, representative, same_place
 
 __all__ = ["Results", "adopt", "has_streets", "lookup", "merged", "reverse", "search"]
 

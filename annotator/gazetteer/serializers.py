@@ -3,7 +3,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from modelserver.places import LEVELS
+from modelserver.gazetteer.toponyms import LEVELS
 
 
 class ToponymSerializer(serializers.Serializer):

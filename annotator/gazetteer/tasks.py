@@ -4,12 +4,10 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
 
-from annotator.gazetteer.loaded import load
+from annotator.gazetteer.loaded_files import load
 from annotator.jobs.models import Job
-from annotator.jobs.services import handler
 
 
-@handler("load_gazetteer")
 def load_gazetteer(job: Job) -> dict[str, Any]:
     """Takes a command's `path` or a page's `upload`, which is deleted once it has been loaded or refused."""
     name, upload = job.args["name"], job.args.get("upload")

@@ -11,9 +11,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.gazetteer import forms, nominatim, pins
+from annotator.gazetteer.loaded_files import delete_loaded_file
 from annotator.gazetteer.models import PublicNominatim
 from annotator.gazetteer.offline import offline_index
-from annotator.jobs.services import start
+from annotator.jobs.queueing import start
 from annotator.posts.models import Mention
 from annotator.projects.access import log, project_page
 from annotator.projects.models import Member, Role
@@ -63,12 +64,13 @@ def restore(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
 def delete(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
     """Only a file that has been removed, so that no single click loses one."""
     with transaction.atomic():
-        if file := member.project.gazetteers.filter(pk=pk, removed=True).first():
-            file.delete()
+        file = get_object_or_404(member.project.gazetteers, pk=pk)
+        if file.removed:
+            delete_loaded_file(file)
             log(member, f"Deleted the gazetteer {file.name}")
             messages.success(request, f"Deleted {file.name}.")
         else:
-            messages.error(request, "Nothing was deleted: the file has been put back, or is gone already.")
+            messages.error(request, "Nothing was deleted: the file has been put back.")
     return redirect("gazetteers", member.project.slug)
 
 

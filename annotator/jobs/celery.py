@@ -1,6 +1,9 @@
 from celery import Celery
 from django.conf import settings
 
+# The one task: it tells a worker to run what is queued in our own table.
+DRAIN = "drain"
+
 app = Celery("toponymist", broker=settings.BROKER_URL)
 app.conf.update(
     task_ignore_result=True,
@@ -30,10 +33,3 @@ if settings.BROKER_URL.startswith("filesystem:"):
         "data_folder_out": str(folder),
         "polling_interval": 0.1,
     }
-
-
-@app.task(name="drain")
-def drain(queue: str) -> None:
-    from annotator.jobs.worker import run_queued  # which imports this module, to wake others
-
-    run_queued(queue)

@@ -14,12 +14,13 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from annotator.jobs.models import BEAT, LONG_AGO, SILENCE, Job, Stopped
-from annotator.jobs.services import handler_for
 from annotator.outages import DISK_FULL, NO_DATABASE, describe, outage
 from annotator.projects.errors import Conflict, in_words
 from annotator.projects.models import Project
 
 logger = logging.getLogger(__name__)
+# Does a job and returns its result, or raises ValidationError with the reason. It may be run more than once.
+Work = Callable[[Job], dict[str, Any]]
 MAX_CRASHES = 3
 KILLED = "Its process was killed, perhaps for want of memory."
 
@@ -36,12 +37,12 @@ def claim(job: Job) -> bool:
     return bool(claimed)
 
 
-def run(job: Job) -> None:
+def run(job: Job, work: Work) -> None:
     """Do a claimed job and record how it ended."""
     outcome: dict[str, Any]
     try:
         with _beating(job):
-            outcome = {"state": Job.State.DONE, "result": handler_for(job.kind).work(job), "message": ""}
+            outcome = {"state": Job.State.DONE, "result": work(job), "message": ""}
     except Stopped:
         return
     except (ValidationError, Conflict) as error:
@@ -76,7 +77,7 @@ def patiently(write: Callable[[], object]) -> None:
             time.sleep(1)
 
 
-def run_now(kind: str, project: Project, args: dict[str, Any] | None = None) -> dict[str, Any]:
+def run_now(kind: str, work: Work, project: Project, args: dict[str, Any] | None = None) -> dict[str, Any]:
     """For commands: do a job here, with progress on standard error, and return its result."""
     job = Job.objects.create(project=project, kind=kind, args=args or {})
     try:
@@ -84,7 +85,7 @@ def run_now(kind: str, project: Project, args: dict[str, Any] | None = None) -> 
             print(f"Waiting for the project's running {kind} job.", file=sys.stderr)
             time.sleep(BEAT.total_seconds())
             recover_silent()
-        run(job)
+        run(job, work)
     except KeyboardInterrupt:
         Job.objects.filter(pk=job.pk).update(state=Job.State.CANCELLED, message="Interrupted.")
         raise

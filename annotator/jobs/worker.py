@@ -16,9 +16,10 @@ from django.db import Error, connection
 from django.db.models import Q
 from django.db.models.functions import Now
 
+from annotator.jobs.celery import DRAIN, app
 from annotator.jobs.models import BEAT, LONG_AGO, Job, Worker
+from annotator.jobs.queueing import QUEUES, wake
 from annotator.jobs.running import claim, patiently, recover, recover_silent
-from annotator.jobs.services import QUEUES, wake
 
 logger = logging.getLogger(__name__)
 # -P keeps a folder called `annotator` in the working directory from being taken for ours.
@@ -27,6 +28,7 @@ stopping = threading.Event()
 _busy = {queue: threading.Lock() for queue in QUEUES}
 
 
+@app.task(name=DRAIN)
 def run_queued(queue: str) -> None:
     if not _busy[queue].acquire(blocking=False):
         return

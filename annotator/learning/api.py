@@ -4,12 +4,12 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.assignments.api import validated
 from annotator.gazetteer.serializers import ToponymSerializer
 from annotator.learning import likely
 from annotator.learning.geoparsing import Geoparser, Text
 from annotator.projects.access import member_of
 from annotator.projects.models import Role
+from annotator.projects.validation import validated
 
 
 class MarkedSerializer(serializers.Serializer):

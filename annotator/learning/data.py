@@ -9,9 +9,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotator.learning.examples import CHUNK, examples_of
 from annotator.posts.models import Mention, Post, Sample
 from annotator.projects.models import Project
-from annotator.slicing import slices
-from modelserver.spans import Span
-from modelserver.tagging import Example
+from modelserver.slicing import slices
+from modelserver.tagging.tagger import Example
+from modelserver.text.spans import Span
 
 MOST_LEARNED, MOST_JUDGING = 20_000, 1000  # the latest, of each sample
 ENOUGH_DEV = 100  # On fewer, luck too often outweighs a real gain.

@@ -3,17 +3,17 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 
-from annotator.gazetteer.entries import Area
-from annotator.gazetteer.index import Index, Namesake
-from annotator.gazetteer.loaded import loaded_indexes
+from annotator.gazetteer.loaded_files import loaded_indexes
 from annotator.gazetteer.offline import offline_index
 from annotator.posts.models import Post
 from annotator.projects.models import Project
-from annotator.slicing import slices
-from modelserver.kinds import Kind
-from modelserver.matching import with_matches
-from modelserver.spans import Span
-from modelserver.tagging import Example
+from modelserver.gazetteer.entries import Area
+from modelserver.gazetteer.index import Index, Namesake
+from modelserver.slicing import slices
+from modelserver.tagging.gazetteer_matches import with_matches
+from modelserver.tagging.tagger import Example
+from modelserver.tagging.type_priors import Kind
+from modelserver.text.spans import Span
 
 CHUNK = 500
 

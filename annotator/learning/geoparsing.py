@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from annotator.learning.candidates import SHOWN
 from annotator.learning.examples import CHUNK, matched
 from annotator.learning.ranking import Linker
 from annotator.learning.taggers import ProjectTagger
-from annotator.linking.candidates import SHOWN
 from annotator.posts import copies
 from annotator.projects.models import Project
-from modelserver.places import Toponym
-from modelserver.privacy import mask
-from modelserver.spans import Span
-from modelserver.tagging import Example
+from modelserver.gazetteer.toponyms import Toponym
+from modelserver.tagging.tagger import Example
+from modelserver.text.masking import mask
+from modelserver.text.spans import Span
 
 
 class Text(NamedTuple):

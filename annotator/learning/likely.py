@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from annotator.assignments.models import TaskState
 from annotator.learning.examples import kinds_of, matched
 from annotator.posts.models import Mention, Sample
 from annotator.projects.models import Project
-from modelserver.kinds import likely_types
-from modelserver.matching import match_in
-from modelserver.names import name_key
-from modelserver.tagging import Example
+from annotator.workflow.models import TaskState
+from modelserver.tagging.gazetteer_matches import match_in
+from modelserver.tagging.tagger import Example
+from modelserver.tagging.type_priors import likely_types
+from modelserver.text.names import name_key
 
 
 def likely_type(project: Project, text: str, event: str) -> str:

@@ -5,17 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.db.models import QuerySet
 
-from annotator.assignments.models import Stage, Task, TaskState
-from annotator.assignments.queue import label_rank
 from annotator.learning.examples import CHUNK
-from annotator.posts.mentions import lock_posts
 from annotator.posts.models import Post, Sample
 from annotator.projects.models import Project
-from modelserver.sampling import UNCERTAINTIES, most_informative
-from modelserver.tagging import Example, Guess, Progress
+from annotator.workflow.models import Task, TaskState
+from annotator.workflow.new_tasks import label_rank, set_ranks
+from annotator.workflow.stages import Stage
+from modelserver.tagging.active_learning import UNCERTAINTIES, most_informative
+from modelserver.tagging.tagger import Example, Guess, Progress
 
 PICKED = 60
 CONSIDERED = 1000
@@ -38,7 +37,7 @@ def put_first(project: Project, guess: Guesser) -> list[int]:
     picks = most_informative(examples, guesses, PICKED, UNCERTAINTIES[settings.UNCERTAINTY], in_hand)
     first = [task_of[scored[index][0].pk] for index in picks]
     ranks = {task: random.random() for task in earlier} | {task: n / PICKED - 1 for n, task in enumerate(first)}
-    _set_ranks(project, ranks)
+    set_ranks(project, ranks)
     return [task.post_id for task in first]
 
 
@@ -48,18 +47,8 @@ def reorder(project: Project, progress: Progress) -> None:
     for start in range(0, len(ids), CHUNK):
         progress(start, len(ids))
         tasks = Task.objects.filter(pk__in=ids[start : start + CHUNK]).select_related("post")
-        _set_ranks(project, {task: label_rank(project, task.post) for task in tasks})
+        set_ranks(project, {task: label_rank(project, task.post) for task in tasks})
 
 
 def _new(project: Project) -> QuerySet[Task]:
     return Task.objects.filter(project=project, stage=Stage.LABEL, state=TaskState.NEW, sample=Sample.POOL, reason="")
-
-
-@transaction.atomic
-def _set_ranks(project: Project, ranks: dict[Task, float]) -> None:
-    """Not if the order has been changed again, nor for a task that someone has taken meanwhile."""
-    list(lock_posts([task.post_id for task in ranks]).values_list("pk"))
-    if Project.objects.filter(pk=project.pk, order=project.order).exists():
-        for task, rank in ranks.items():
-            task.rank = rank
-        Task.objects.filter(state=TaskState.NEW, reason="").bulk_update(list(ranks), ["rank"])

@@ -3,36 +3,40 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from annotator.gazetteer.entries import Area
 from annotator.gazetteer.offline import offline_index
 from annotator.gazetteer.search import search
 from annotator.learning import registry
 from annotator.learning.models import Version
-from annotator.linking.candidates import Ranking
-from annotator.linking.models import Link
-from annotator.posts.mentions import mentions_of
 from annotator.posts.models import Mention, Post, Sample
-from annotator.prepared import prepared
 from annotator.projects.models import Event, Project
-from modelserver.candidates import LinkExample, Precedent, gathered, like_names, query_for
-from modelserver.kinds import Kind, levels_of
-from modelserver.matching import best_place
-from modelserver.names import name_key
-from modelserver.places import LEVELS, Toponym
-from modelserver.ranking import LinearRanker
-from modelserver.spans import Span
+from annotator.workflow.models import Link
+from modelserver.gazetteer.entries import Area
+from modelserver.gazetteer.toponyms import LEVELS, Toponym
+from modelserver.linking.candidates import LinkExample, Precedent, gathered, like_names, query_for
+from modelserver.linking.ranker import LinearRanker
+from modelserver.tagging.gazetteer_matches import best_place
+from modelserver.tagging.type_priors import Kind, levels_of
+from modelserver.text.names import name_key
+from modelserver.text.spans import Span
 
 SEARCHED, USUAL, RECENT = 12, 15, 200
 ENOUGH_LINKS = 40  # of a name, to tell what it usually means
 MOST_NAMES = 5000  # of an event, among which a like one is looked for
 
 
+class Ranking(NamedTuple):
+    toponyms: list[Toponym]
+    preselect: bool  # whether the first is likelier than "none of these"
+    source: str  # what ordered them
+
+
 def rank_mention(mention: Mention) -> Ranking:
     post = mention.post
-    others = [other.span for other in mentions_of(post=post.pk) if other.pk != mention.pk]
+    others = [other.span for other in post.mentions.current().order_by("start") if other.pk != mention.pk]
     linker = Linker(post.project, post.event)
     ranked = linker.rank(post.masked, mention.span, others)
     return Ranking(
@@ -102,34 +106,30 @@ class Linker:
 
     @cached_property
     def event_names(self) -> Collection[str]:
-        return _names(event=self.event.pk) if self.event else []
+        return list(_names(event=self.event.pk)) if self.event else []
 
     def _linked(self, key: str, here: bool) -> list[tuple[Toponym | None, int]]:
         """What this event's links, or the others', gave a name, and how often. Control and dev posts teach nothing."""
-        rows = _links(here, key=key, project=self.project.pk, event=self.event.pk if self.event else 0)
+        rows = list(_links(here, key=key, project=self.project.pk, event=self.event.pk if self.event else 0))
         places = dict(_places(links=list(dict(rows).values())))
         return [(places.get(place), count) for place, count in Counter(place for place, _ in rows).most_common()]
 
 
-@prepared
 def _recent_names(*, event: int) -> QuerySet[Mention, str]:
     posts = Post.objects.filter(event=event, sample=Sample.POOL, decided_at__isnull=False).order_by("-decided_at")
     return Mention.objects.current().filter(post__in=posts.values("pk")[:RECENT]).values_list("key", flat=True)
 
 
-@prepared
 def _names(*, event: int) -> QuerySet[Mention, str]:
     return Mention.objects.filter(event=event).values_list("key", flat=True).distinct()[:MOST_NAMES]
 
 
-@prepared
 def _links(here: bool, *, key: str, project: int, event: int) -> QuerySet[Link, tuple[str, int]]:
     events = Event.objects.filter(Q(pk=event) if here else ~Q(pk=event), project=project)
     links = Link.objects.decided().filter(mention__key=key, mention__post__sample=Sample.POOL)
     return links.filter(mention__event__in=events).values_list("toponym_id", "pk")[:ENOUGH_LINKS]
 
 
-@prepared
 def _places(*, links: list[int]) -> QuerySet[Link, tuple[str, Toponym | None]]:
     return Link.objects.filter(pk__in=links).values_list("toponym_id", "toponym")
 

@@ -19,9 +19,8 @@ from django.db.models import Max, QuerySet
 from annotator.learning.models import Version
 from annotator.learning.sources import may_have_learned
 from annotator.posts.models import Sample
-from annotator.prepared import first, prepared
-from annotator.projects.models import Project
-from annotator.slicing import slices
+from annotator.projects.models import Project, lock_project
+from modelserver.slicing import slices
 
 Kind, State = Version.Kind, Version.State
 # How many replaced versions can still be rolled back to. A transformer's file is some hundreds of megabytes.
@@ -33,12 +32,7 @@ def history(project: Project, kind: str, lang: str = "") -> QuerySet[Version]:
 
 
 def current(project: Project, kind: str, lang: str = "") -> Version | None:
-    return first(_current(project=project.pk, kind=kind, lang=lang))
-
-
-@prepared
-def _current(**which: object) -> QuerySet[Version]:
-    return Version.objects.filter(state=State.CURRENT, **which)
+    return Version.objects.filter(project=project.pk, kind=kind, lang=lang, state=State.CURRENT).first()
 
 
 def is_wanted(project: Project, kind: str, lang: str, digest: str) -> bool:
@@ -61,7 +55,7 @@ def add(version: Version, parts: Mapping[str, bytes | Path], better: bool) -> Ve
 def restore(version: Version) -> None:
     """Roll back to a version, and keep it in use until training is asked for."""
     with transaction.atomic():
-        _lock(version.project)
+        lock_project(version.project)
         version.refresh_from_db()
         if version.state != State.EARLIER or not version.file:
             raise ValidationError(f"Only a replaced version whose file is still kept can be restored, not {version}.")
@@ -131,7 +125,7 @@ def _with_successors(versions: list[Version]) -> list[Version]:
 @transaction.atomic
 def withdraw(project: Project, versions: Collection[Version]) -> None:
     """Delete their files. Where one was in use, the latest that is left of its kind takes over."""
-    _lock(project)
+    lock_project(project)
     withdrawn = project.versions.filter(pk__in=[version.pk for version in versions])
     withdrawn.exclude(state=State.REJECTED).update(state=State.WITHDRAWN, held=False)
     _drop_files(withdrawn)
@@ -168,7 +162,7 @@ def _store(project: Project, file: File) -> str:
 
 @transaction.atomic
 def _enter(version: Version, better: bool) -> Version:
-    _lock(version.project)
+    lock_project(version.project)
     version.number = 1 + (version.project.versions.aggregate(last=Max("number"))["last"] or 0)
     version.state = State.CURRENT if better else State.REJECTED
     siblings = history(version.project, version.kind, version.lang)
@@ -195,7 +189,3 @@ def _drop_files(versions: QuerySet[Version]) -> None:
 
 def delete_file(file: str) -> None:
     transaction.on_commit(lambda: default_storage.delete(file))
-
-
-def _lock(project: Project) -> None:
-    list(Project.objects.select_for_update(no_key=True).filter(pk=project.pk).values_list("pk"))

@@ -5,12 +5,13 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from annotator.assignments.models import Assignment, Stage
-from annotator.assignments.visibility import visible_answers
 from annotator.learning.models import LANGUAGES, Version
 from annotator.posts.models import Post, Sample
 from annotator.projects.models import Member, Project
-from modelserver.spans import load_spans
+from annotator.workflow.models import Assignment
+from annotator.workflow.stages import Stage
+from annotator.workflow.visibility import visible_answers
+from modelserver.text.spans import load_spans
 
 LATEST_POSTS, POINTS = 300, 40
 Kind, State = Version.Kind, Version.State
@@ -65,7 +66,9 @@ def acceptance(viewer: Member) -> dict[str, Any]:
 
 def agreement(viewer: Member) -> list[dict[str, Any]]:
     """Dev and control posts are both random samples, and differ only in whether they get suggestions."""
-    from annotator.agreement.services import labeling_headline  # It imports numpy, which most requests do without.
+    from annotator.workflow.agreement.figures import (
+        labeling_headline,  # It imports numpy, which most requests do without.
+    )
 
     return [
         {

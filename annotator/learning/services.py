@@ -10,18 +10,18 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.jobs.models import Job
+from annotator.jobs.queueing import start
 from annotator.jobs.running import MAX_CRASHES
-from annotator.jobs.services import start
 from annotator.learning import registry
 from annotator.learning.data import Corpus
 from annotator.learning.models import LANGUAGES, Loop, Version
-from annotator.learning.ranker_teaching import teach_ranker
+from annotator.learning.ranker_training import teach_ranker
 from annotator.learning.suggesting import Suggester
+from annotator.learning.tagger_training import can_tune, teach_quick, teach_transformer
 from annotator.learning.taggers import ProjectTagger, base_names
-from annotator.learning.teaching import can_tune, teach_quick, teach_transformer
-from annotator.learning.waking import ranker_is_due
+from annotator.learning.triggers import ranker_is_due
 from annotator.projects.models import Member, Project
-from modelserver.weights import NoWeights, find_base, is_here
+from modelserver.tagging.base_models import NoWeights, find_base, is_here
 
 GROWTH = 1.5  # of the decided posts, from one transformer to the next
 DOWNLOAD_AGAIN = timedelta(hours=1)
@@ -141,7 +141,7 @@ def train(job: Job) -> dict[str, Any]:
         elif not tagger.tuned and not tagger.base:
             notes.append(f"No transformer for {name}: {tagger.no_weights or 'it is switched off.'}")
         else:
-            from modelserver import devices  # which takes seconds
+            from modelserver.tagging import devices  # which takes seconds
 
             where = "GPU" if devices.on_gpu() else "CPU"
             progress = partial(job.report, message=f"Fine-tuning the transformer for {name}, on the {where}")

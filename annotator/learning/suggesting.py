@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotator.assignments.models import OPEN, Stage, Task, TaskState
 from annotator.learning import ordering
 from annotator.learning.examples import examples_of
 from annotator.learning.models import LANGUAGES, Loop, Version
 from annotator.learning.taggers import ProjectTagger
-from annotator.posts.mentions import lock_posts
+from annotator.posts.locks import lock_posts
 from annotator.posts.models import Post, Sample, Suggestion
 from annotator.projects.models import Project
-from modelserver.spans import Span, dump_spans
-from modelserver.tagging import Example, Guess
+from annotator.workflow.models import OPEN, Task, TaskState
+from annotator.workflow.stages import Stage
+from modelserver.tagging.tagger import Example, Guess
+from modelserver.text.spans import Span, dump_spans
 
 HEAD = 60  # of each queue
 PIECE = 128  # posts, about a second's work for a transformer
@@ -119,7 +120,7 @@ def _may_suggest(posts: QuerySet[Post]) -> QuerySet[Post]:
 def _store(project: Project, posts: Sequence[Post], found: Sequence[list[Span]], source: str) -> None:
     """Whatever was true of the posts and the types before the model ran may have changed since."""
     ids = [post.pk for post in posts]
-    list(lock_posts(ids).values_list("pk"))
+    lock_posts(ids)
     still = set(_may_suggest(Post.objects.filter(pk__in=ids)).values_list("pk", flat=True))
     codes = set(project.types.values_list("code", flat=True))
     rows = [

@@ -11,14 +11,14 @@ from django.db import transaction
 from annotator.learning import registry
 from annotator.learning.examples import CHUNK, examples_of, kinds_of
 from annotator.learning.models import Reading, Version
-from annotator.posts.mentions import lock_posts
+from annotator.posts.locks import lock_posts
 from annotator.posts.models import Post
 from annotator.projects.models import Project
-from modelserver.crf import CrfTagger
-from modelserver.ensemble import blend
-from modelserver.spans import Span
-from modelserver.tagging import Example, Guess, Tagger, choose
-from modelserver.weights import DEFAULT_BASES, Base, NoWeights, find_base
+from modelserver.tagging.base_models import DEFAULT_BASES, Base, NoWeights, find_base
+from modelserver.tagging.crf import CrfTagger
+from modelserver.tagging.ensemble import blend
+from modelserver.tagging.tagger import Example, Guess, Tagger, choose
+from modelserver.text.spans import Span
 
 logger = logging.getLogger(__name__)
 Readings = list[list[Guess] | None]
@@ -113,7 +113,7 @@ class ProjectTagger:
                 new.append(Reading(post_id=posts[index].pk, network=self.network, guesses=rounded))
         if new:
             with transaction.atomic():
-                there = set(lock_posts([reading.pk for reading in new]).values_list("pk", flat=True))
+                there = {post.pk for post in lock_posts([reading.pk for reading in new])}
                 again = {"unique_fields": ["post"], "update_fields": ["network", "guesses"]}
                 Reading.objects.bulk_create((it for it in new if it.pk in there), update_conflicts=True, **again)  # type: ignore[arg-type]
         return readings
@@ -131,14 +131,14 @@ def _rounded(guess: Guess) -> Guess:
 
 @lru_cache(maxsize=2)
 def _pretrained(folder: Path) -> Tagger:
-    from modelserver.transformer import TransformerTagger
+    from modelserver.tagging.transformer import TransformerTagger
 
     return TransformerTagger(folder)
 
 
 @lru_cache(maxsize=2)
 def _tuned(file: str) -> Tagger:
-    from modelserver.transformer import TransformerTagger
+    from modelserver.tagging.transformer import TransformerTagger
 
     with registry.unpacked(file) as folder:
         return TransformerTagger.fitted(folder)

@@ -5,7 +5,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotator.jobs.services import start
+from annotator.jobs.queueing import start
 from annotator.learning import reports, services
 from annotator.learning.models import Version
 from annotator.learning.status import status_of

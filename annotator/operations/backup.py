@@ -16,6 +16,7 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from annotator.database import begin_snapshot
 from annotator.operations import tables
 from annotator.projects.commands import refuse_later_version
 
@@ -116,9 +117,7 @@ def _add_file(archive: zipfile.ZipFile, name: str) -> None:
 
 @contextlib.contextmanager
 def _one_moment() -> Iterator[None]:
-    """Not `transaction.atomic`, which takes SQLite's write lock, and in PostgreSQL sees each later commit."""
-    with connection.cursor() as cursor:
-        cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    begin_snapshot(connection)
     try:
         yield
     finally:

@@ -128,9 +128,11 @@ def _replace_database(archive: zipfile.ZipFile, manifest: Manifest) -> None:
                 raise ValidationError(
                     f"A row of {name} was refused ({describe(error)}). Nothing was changed."
                 ) from error
-        tables.set_last_id(table, max(listed["last_id"], last_ids.get(name, 0)))
+        tables.set_last_id(table, listed["last_id"])
     connection.check_constraints()
     call_command("migrate", verbosity=0, skip_checks=True)
+    for name, table in _our_tables().items():
+        tables.set_last_id(table, max(tables.last_id(table), last_ids[name]))
     _in_postgres(f"ANALYZE {tables.quoted(*_our_tables())}")  # or its first plans take every table for empty
 
 

@@ -1,1 +1,1 @@
-"""Posts, their accepted mentions, and import."""
+"""Posts, their mentions, and the record of their imports."""

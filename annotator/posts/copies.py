@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 from annotator.posts.models import Sample
 from annotator.posts.stable_masking import stable_mask
-from modelserver.names import name_key
+from modelserver.text.names import name_key
 
 # Each branch starts with a plain character, which lets the search skip ahead quickly.
 _PASSED_ON = re.compile(r"@[A-Za-z0-9_]+(?:(?:-[a-z0-9]+)*(?:\.[a-z0-9_-]+)+)?|https?://[!-~]*|pic\.twitter\.com/\w*")

@@ -4,20 +4,15 @@ from typing import Any
 from django.db import models, transaction
 
 from annotator.jobs.models import Job
-from annotator.projects.models import Event, Member, Project
-from modelserver.privacy import mask
-from modelserver.spans import Span
+from annotator.projects.models import Event, Member, Project, lock_project
+from modelserver.text.masking import mask
+from modelserver.text.spans import Span
 
 
 class Sample(models.TextChoices):
     CONTROL = "control"
     DEV = "dev"
     POOL = "pool"
-
-
-def lock_project(project: Project) -> None:
-    """Whoever adds or deletes posts takes this first, so that each group of copies has one post before people."""
-    list(Project.objects.select_for_update(no_key=True).filter(pk=project.pk).values_list("pk"))
 
 
 class Import(models.Model):

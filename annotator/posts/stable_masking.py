@@ -2,7 +2,7 @@
 
 Hashes of text that was masked in this way are stored where the text itself is not: in the ids of
 deleted posts, and in the ids and checksums of ids-only releases that have been handed out. Only the
-same rules find those posts again. What people see is masked by `modelserver.privacy`, which may change.
+same rules find those posts again. What people see is masked by `modelserver.text.masking`, which may change.
 """
 
 import re

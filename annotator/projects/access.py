@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 
-from annotator.prepared import first, prepared
 from annotator.projects.models import LogEntry, Member
 
 if TYPE_CHECKING:  # Commands import this, and the REST framework takes them a sixth of their time.
@@ -20,17 +18,13 @@ View = Callable[..., HttpResponseBase]
 
 def member_of(request: "HttpRequest | Request", slug: str, *roles: str) -> Member:
     """An outsider gets 404, so that a project's name does not leak; a member with none of the roles gets 403."""
-    member = first(_membership(slug=slug, user=request.user.pk or 0))
+    memberships = Member.objects.filter(project__slug=slug, user=request.user.pk or 0, removed=False)
+    member = memberships.select_related("project").first()
     if member is None:
         raise Http404
     if roles and not member.has_role(*roles):
         raise PermissionDenied(f"This needs the role {' or '.join(roles)}.")
     return member
-
-
-@prepared
-def _membership(*, slug: str, user: int) -> QuerySet[Member]:
-    return Member.objects.select_related("project").filter(project__slug=slug, user=user, removed=False)
 
 
 def project_page(*roles: str) -> Callable[[View], View]:

@@ -6,7 +6,7 @@ from babel import Locale
 from django.conf import settings
 from django.core.exceptions import ValidationError
 
-from modelserver.names import name_key
+from modelserver.text.names import name_key
 
 # CLDR also lists these unions and test codes as territories.
 _NOT_COUNTRIES = {"EU", "EZ", "QO", "UN", "XA", "XB", "ZZ"}

@@ -9,7 +9,7 @@ from django.utils.translation import get_language_info
 from annotator.projects.countries import country_codes
 from annotator.projects.models import Event, MentionType, Project
 from annotator.projects.typesets import check_distinct, make_types, type_set
-from modelserver.places import LEVELS
+from modelserver.gazetteer.toponyms import LEVELS
 
 
 class CountriesField(forms.CharField):
@@ -183,5 +183,5 @@ class GuidelinesForm(TranslationFields):
         if shown is not None and shown != self.initial["version"]:
             # Saving once more then replaces that version knowingly.
             self.data = self.data.copy()  # type: ignore[attr-defined]
-            self.data["version"] = self.initial["version"]  # type: ignore[index]
+            self.data["version"] = self.initial["version"]
             raise ValidationError("A newer version, shown above, was saved while you wrote. Save again to replace it.")

@@ -6,7 +6,6 @@ from django.db import models
 from django.utils.translation import gettext, override
 from django.utils.translation import gettext_lazy as _
 
-from annotator.prepared import prepared
 from annotator.projects import account_models  # noqa: F401  (Django finds an app's models through this module)
 
 
@@ -65,11 +64,23 @@ class Project(models.Model):
 
     @cached_property
     def types_by_code(self) -> dict[str, "MentionType"]:
-        return {kind.code: kind for kind in _types(project=self.pk)}
+        return {mention_type.code: mention_type for mention_type in self.types.all()}
+
+    def active_team(self) -> models.QuerySet["Member"]:
+        """The members who can be counted on for work, which leaves out crowd workers and imported annotators."""
+        return self.members.filter(kind=Member.Kind.TEAM, removed=False, paused="")
 
     def current_type(self, code: str) -> str:
         """The code that a merged type has now. Any other code stays as it is."""
         return str(self.merged_types.get(code, code))
+
+
+def lock_project(project: Project) -> Project:
+    """Lock the project's row until the transaction ends, and return it as it is now.
+
+    Whoever adds or deletes posts, or changes what the project has only one of, takes this lock before any post's.
+    """
+    return Project.objects.select_for_update(no_key=True).get(pk=project.pk)
 
 
 class MentionType(models.Model):
@@ -99,11 +110,6 @@ class MentionType(models.Model):
         return self.name
 
 
-@prepared
-def _types(*, project: int) -> models.QuerySet[MentionType]:
-    return MentionType.objects.filter(project=project)
-
-
 class Guidelines(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="guidelines")
     version = models.PositiveIntegerField()
@@ -119,7 +125,7 @@ class Guidelines(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "version"], name="one_text_a_version")]
 
-    def text_in(self, language: str) -> str:
+    def text_in(self, language: str | None) -> str:
         """A reader whose translation is out of date also gets the text that is in force."""
         translation = self.translations.get(language)
         if not translation:
@@ -179,6 +185,9 @@ class Member(models.Model):
     @property
     def oversees(self) -> bool:
         return self.has_role(Role.META, Role.ADMIN)
+
+    def reads(self, lang: str) -> bool:
+        return not self.languages or lang in self.languages
 
     def serves(self, event: Event) -> bool:
         return not self.countries or not event.countries or bool(set(self.countries) & set(event.countries))

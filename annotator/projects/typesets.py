@@ -10,7 +10,7 @@ from django.utils.translation import gettext_noop as _
 
 from annotator.projects.errors import in_words
 from annotator.projects.models import MentionType
-from modelserver.places import LEVELS
+from modelserver.gazetteer.toponyms import LEVELS
 
 KEYS = "1234567890qwerty"
 # Okabe and Ito's colours, then Paul Tol's: both were chosen for colour-blind readers.

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from annotator.projects import accounts, invitations, members, views
+from annotator.projects import accounts, invitations, views
 
 sign_in = LoginView.as_view(template_name="projects/sign_in.html", form_class=accounts.SignInForm)
 
@@ -12,13 +12,7 @@ urlpatterns = [
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
     path("account/", accounts.account, name="account"),
     path("new/", views.new_project, name="new_project"),
-    path("p/<slug:slug>/settings/", views.project_settings, name="settings"),
     path("p/<slug:slug>/guidelines/", views.guidelines, name="guidelines"),
     path("p/<slug:slug>/events/", views.events, name="events"),
     path("p/<slug:slug>/events/<int:pk>/", views.events, name="event"),
-    path("p/<slug:slug>/types/", views.types, name="types"),
-    path("p/<slug:slug>/types/<int:pk>/", views.types, name="type"),
-    path("p/<slug:slug>/members/", members.members, name="members"),
-    path("p/<slug:slug>/members/<int:pk>/", members.edit_member, name="member"),
-    path("api/projects/<slug:slug>/members/", members.list_members),
 ]

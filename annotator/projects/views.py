@@ -15,8 +15,8 @@ from django.utils.translation import get_language
 from annotator.projects import forms, services
 from annotator.projects.access import log, project_page
 from annotator.projects.authority import may_create_projects
-from annotator.projects.models import Event, Guidelines, Member, MentionType, Project, Role, User
-from annotator.projects.typesets import COLOURS
+from annotator.projects.guidelines import STARTING_GUIDELINES, set_guidelines, starting_translations
+from annotator.projects.models import Event, Guidelines, Member, Role, User
 
 
 @login_required
@@ -26,8 +26,8 @@ def new_project(request: HttpRequest) -> HttpResponse:
         raise PermissionDenied("Only the operator, or the admin of another project, can create one.")
     form = forms.NewProjectForm(
         request.POST or None,
-        initial={"guidelines": services.STARTING_GUIDELINES},
-        translations=services.starting_translations(),
+        initial={"guidelines": STARTING_GUIDELINES},
+        translations=starting_translations(),
     )
     if form.is_valid():
         given = form.cleaned_data
@@ -43,53 +43,22 @@ def new_project(request: HttpRequest) -> HttpResponse:
 
 
 @project_page(Role.ADMIN)
-def project_settings(request: HttpRequest, member: Member) -> HttpResponse:
-    form = forms.SettingsForm(request.POST or None, instance=Project.objects.get(pk=member.project_id))
-    return _saved(request, member, form, "settings") or render(request, "projects/settings.html", {"form": form})
-
-
-@project_page(Role.ADMIN)
 def events(request: HttpRequest, member: Member, pk: int | None = None) -> HttpResponse:
     event = get_object_or_404(member.project.events, pk=pk) if pk else Event(project=member.project)
     form = forms.EventForm(request.POST or None, instance=event)
-    context = {"form": form, "events": member.project.events.all()}
-    return _saved(request, member, form, "events") or render(request, "projects/events.html", context)
+    if form.is_valid():
+        save_form(request, member, form)
+        return redirect("events", member.project.slug)
+    return render(request, "projects/events.html", {"form": form, "events": member.project.events.all()})
 
 
-@project_page(Role.ADMIN)
-def types(request: HttpRequest, member: Member, pk: int | None = None) -> HttpResponse:
-    project = member.project
-    new = MentionType(project=project, colour=COLOURS[len(project.types_by_code) % len(COLOURS)])
-    mention_type = get_object_or_404(project.types, pk=pk) if pk else new
-    form = forms.TypeForm(request.POST or None, instance=mention_type)
-    with transaction.atomic():
-        response = _saved(request, member, form, "types")
-        if response:
-            _note_saved_type(project, form, is_new=pk is None)
-    return response or render(request, "projects/types.html", {"form": form})
-
-
-def _note_saved_type(project: Project, form: forms.TypeForm, is_new: bool) -> None:
-    name = form.instance.name
-    if is_new:
-        # The code may be that of a type that was merged away.
-        project.merged_types.pop(form.instance.code, None)
-        project.save(update_fields=["merged_types"])
-        services.note_type_change(project, f"The type “{name}” was added.")
-    elif "name" in form.changed_data:
-        services.note_type_change(project, f"The type “{form.initial['name']}” is now called “{name}”.")
-    elif "definition" in form.changed_data:
-        services.note_type_change(project, f"The type “{name}” has a new definition.")
-
-
-def _saved(request: HttpRequest, member: Member, form: ModelForm, page: str) -> HttpResponse | None:
-    if not form.is_valid():
-        return None
-    with transaction.atomic():
-        saved = form.save()
-        log(member, f"Saved the {saved._meta.verbose_name} “{saved}”: {', '.join(form.changed_data) or 'no change'}")
+@transaction.atomic
+def save_form(request: HttpRequest, member: Member, form: ModelForm) -> None:
+    """Save a valid form, log what changed, and tell the admin."""
+    saved = form.save()
+    changed = ", ".join(form.changed_data) or "no change"
+    log(member, f"Saved the {saved._meta.verbose_name} “{saved}”: {changed}")
     messages.success(request, f"Saved “{saved}”.")
-    return redirect(page, member.project.slug)
 
 
 @project_page()
@@ -105,7 +74,7 @@ def guidelines(request: HttpRequest, member: Member) -> HttpResponse:
     if request.method == "POST" and not member.has_role(Role.ADMIN):
         raise PermissionDenied("This needs the role admin.")
     if form.is_valid():
-        services.set_guidelines(project, form.cleaned_data["text"], form.translations())
+        set_guidelines(project, form.cleaned_data["text"], form.translations())
         log(member, f"Saved version {project.guidelines_version} of the guidelines")
         return redirect("guidelines", project.slug)
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from annotator.assignments.visibility import visible_answers
 from annotator.projects.models import Member, Project, Role
 from annotator.releases.ledger import Ledger, digest
 from annotator.releases.plan import bytewise
 from annotator.releases.records import Json, in_idrisi_words
 from annotator.releases.scrubbing import Scrubber, without_contacts
-from modelserver.privacy import mask
+from annotator.workflow.visibility import visible_answers
+from modelserver.text.masking import mask
 
 
 def any_admin(project: Project) -> Member:

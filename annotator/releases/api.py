@@ -10,11 +10,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.assignments.api import validated
 from annotator.jobs.models import Job
-from annotator.jobs.views import JobSerializer
+from annotator.jobs.serializers import JobSerializer
 from annotator.projects.access import member_of
 from annotator.projects.models import Role
+from annotator.projects.validation import validated
 from annotator.releases.models import Release
 from annotator.releases.options import SCHEMES
 from annotator.releases.services import request_release

@@ -5,8 +5,6 @@ import re
 from django.db.models import Max
 from django.template.loader import render_to_string
 
-from annotator.agreement.services import agreement
-from annotator.assignments.visibility import visible_answers
 from annotator.projects.models import Project
 from annotator.releases import wording
 from annotator.releases.annotations import any_admin
@@ -14,7 +12,9 @@ from annotator.releases.models import IDS_ONLY
 from annotator.releases.options import SPLITS, Options
 from annotator.releases.records import Json
 from annotator.releases.scrubbing import Scrubber
-from modelserver.privacy import mask, mask_contacts
+from annotator.workflow.agreement.figures import agreement
+from annotator.workflow.visibility import visible_answers
+from modelserver.text.masking import mask, mask_contacts
 
 FORMAT_VERSION = 1
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import regex
 
+from annotator.projects.guidelines import STARTING_GUIDELINES
 from annotator.projects.models import Member, Project, Role
-from annotator.projects.services import STARTING_GUIDELINES
 from annotator.projects.typesets import BUILT_IN
 
 _WORKER_ID = r"[0-9a-f]{24}"  # as Prolific makes them, also for people who never joined

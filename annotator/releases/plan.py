@@ -9,13 +9,14 @@ from django.db import connection
 from django.db.models import Count, QuerySet
 from django.db.models.functions import Collate
 
-from annotator.assignments.models import OPEN, Assignment, Stage
 from annotator.posts.models import Post, Sample
 from annotator.projects.models import Member, Project
 from annotator.releases import splits
 from annotator.releases.ledger import earlier_splits
 from annotator.releases.options import Options
 from annotator.releases.splits import DEV, NONE, TEST, TRAIN, UNDATED, Numbers
+from annotator.workflow.models import OPEN, Assignment
+from annotator.workflow.stages import Stage
 
 _POST = np.dtype([("pk", "i8"), ("copy_key", "i8"), ("event", "i8"), ("control", "?"), ("time", "i8")])
 

@@ -11,15 +11,15 @@ import orjson
 from django.db.models import FilteredRelation, Q, TextField
 from django.db.models.functions import Cast
 
-from annotator.linking.phases import CONTEXTS
 from annotator.posts.models import Post
 from annotator.projects.models import Project
 from annotator.releases.plan import Placed, Plan, bytewise, decided_posts
 from annotator.releases.scrubbing import Scrubber, without_contacts
 from annotator.releases.splits import NONE, UNDATED
-from modelserver.places import Toponym
-from modelserver.privacy import mask
-from modelserver.spans import Span
+from annotator.workflow.phases import CONTEXTS
+from modelserver.gazetteer.toponyms import Toponym
+from modelserver.text.masking import mask
+from modelserver.text.spans import Span
 
 Json = dict[str, Any]
 _HELPED = {"yes": "Yes", "no": "No", "absent": "None"}

@@ -9,7 +9,7 @@ from annotator.posts.models import Mention
 from annotator.posts.stable_masking import stable_mask
 from annotator.projects.models import Project
 from annotator.releases.names import MemberNames, fold, is_ordinary_word
-from modelserver.privacy import mask, mask_contacts, zeros
+from modelserver.text.masking import mask, mask_contacts, zeros
 
 _DATE_STAMP = re.compile(r"(?<![\d+])((?:19|20)\d\d[01]\d[0-3]\d)(?!\d)")
 # In an id these are no phone numbers: a hash, a UUID, a padded counter, and more digits than any phone has.

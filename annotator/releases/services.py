@@ -1,17 +1,11 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db import transaction
-from django.db.models.signals import post_delete
-from django.dispatch import receiver
-
 from annotator.jobs.models import Job
-from annotator.jobs.services import start
-from annotator.posts.signals import releases_holding
+from annotator.jobs.queueing import start
 from annotator.projects.access import log
 from annotator.projects.errors import Conflict
 from annotator.projects.models import Member, Project
-from annotator.releases.files import remove_unlisted
 from annotator.releases.models import Release
 from annotator.releases.options import check_request
 
@@ -37,14 +31,10 @@ def request_release(member: Member, version: str, given: dict[str, Any]) -> Rele
     return start("release", member.project, {"version": version, "options": given}, by=member)
 
 
-@receiver(releases_holding)
-def _versions_holding(project: Project, external_ids: Collection[str], **_: Any) -> list[str]:
+def versions_holding(project: Project, external_ids: Collection[str]) -> list[str]:
+    """The releases that hold any of these posts."""
     from annotator.releases.ledger import holds_any  # numpy would slow every start-up
 
+    if not external_ids:
+        return []
     return [release.version for release in project.releases.order_by("id") if holds_any(release, external_ids)]
-
-
-@receiver(post_delete, sender=Project)
-def _remove_files(instance: Project, **_: Any) -> None:
-    project_id = instance.pk
-    transaction.on_commit(lambda: remove_unlisted(project_id))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from django.db import DEFAULT_DB_ALIAS, connections
 
+from annotator.database import begin_snapshot
 from annotator.jobs.models import Job
 
 Report = Callable[[int, int, str], None]
@@ -25,9 +26,7 @@ def snapshot(job: Job) -> Iterator[Report]:
         connections[DEFAULT_DB_ALIAS] = reader
 
     try:
-        # Not `transaction.atomic`, which takes SQLite's write lock, and in PostgreSQL sees each later commit.
-        with reader.cursor() as cursor:
-            cursor.execute("BEGIN" if reader.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        begin_snapshot(reader)
         connections[DEFAULT_DB_ALIAS] = reader
         yield report
     finally:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from modelserver.bio import to_bilou, to_bio, tokens_for
-from modelserver.spans import Span
-from modelserver.tokens import Token, tokenize
+from modelserver.text.bio import to_bilou, to_bio, tokens_for
+from modelserver.text.spans import Span
+from modelserver.text.tokens import Token, tokenize
 
 # A link may hold these, and readers that use `split` or `splitlines` would break it there.
 _SEPARATORS = re.compile("[\x1c-\x1f]")

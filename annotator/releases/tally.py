@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from annotator.linking.models import Link
 from annotator.releases.options import SPLITS
 from annotator.releases.records import Json, Record
+from annotator.workflow.models import Link
 
 _OF_POSTS = ("event", "lang", "sample", "origin", "suggestions_shown")
 _OF_MENTIONS = ("type", "status", "phase", "source")

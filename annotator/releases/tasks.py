@@ -1,12 +1,10 @@
 from typing import Any
 
 from annotator.jobs.models import Job
-from annotator.jobs.services import handler
 from annotator.releases.options import Options
 from annotator.releases.services import already_released
 
 
-@handler("release")
 def release(job: Job) -> dict[str, Any]:
     from annotator.releases.writing import write_release  # numpy would slow every start-up
 

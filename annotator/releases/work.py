@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from annotator.assignments.models import Assignment, Stage
-from annotator.linking.models import Link
 from annotator.posts.models import Post
 from annotator.releases.splits import Numbers
+from annotator.workflow.models import Assignment, Link
+from annotator.workflow.stages import Stage
 
 CHUNK = 500
 Vote = tuple[str, int]  # its stage, and the member who gave it

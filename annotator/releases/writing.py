@@ -12,7 +12,6 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annotator.jobs.models import Job
-from annotator.linking.linked_places import representatives
 from annotator.releases import formats
 from annotator.releases.annotations import raw_annotations
 from annotator.releases.card import data_card, describe, for_edition
@@ -28,6 +27,7 @@ from annotator.releases.snapshot import snapshot
 from annotator.releases.tagging import tagged
 from annotator.releases.tally import Tally
 from annotator.releases.work import work_done
+from annotator.workflow.linked_places import representatives
 
 
 def write_release(job: Job, version: str, options: Options) -> Release:

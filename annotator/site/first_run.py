@@ -2,7 +2,7 @@ from django.db import transaction
 
 from annotator.projects.models import Project, User
 from annotator.projects.tokens import new_sign_in_path
-from annotator.site.demo.project import GUEST, SLUG, create_demo
+from annotator.site.demo import GUEST, SLUG, create_demo
 
 
 @transaction.atomic

@@ -1,5 +1,5 @@
 from csp.decorators import csp_replace
-from django.urls import path
+from django.urls import include, path
 from django.views.decorators.cache import cache_control
 from django.views.i18n import JavaScriptCatalog, set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
@@ -11,6 +11,7 @@ api_docs = csp_replace({"style-src": ["'self'", "'unsafe-inline'"]})(Spectacular
 catalog = cache_control(max_age=3600)(JavaScriptCatalog.as_view(packages=["annotator.site"]))
 
 urlpatterns = [
+    path("", include("annotator.site.administration.urls")),
     path("", views.home, name="home"),
     path("projects/", views.projects, name="projects"),
     path("p/<slug:slug>/", views.overview, name="project"),

@@ -6,12 +6,12 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
-from annotator.assignments.leases import waiting
-from annotator.assignments.models import PHASES, ROLE_FOR, Stage
 from annotator.jobs.models import Worker
 from annotator.projects.access import project_page
 from annotator.projects.authority import may_create_projects
 from annotator.projects.models import Member, Role, User
+from annotator.workflow.offers import count_waiting
+from annotator.workflow.stages import PHASES, STAGES, Stage
 
 COUNT_UP_TO = 1000
 WORK = {
@@ -49,8 +49,8 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     queues = []
     for stage, what in WORK.items():
-        count = waiting(member, stage, COUNT_UP_TO)
-        if count or member.has_role(ROLE_FOR[stage]):
+        count = count_waiting(member, stage, COUNT_UP_TO)
+        if count or member.has_role(STAGES[stage].role):
             queues.append({"stage": stage, "what": what, "phase": PHASES.get(stage), "count": count})
     context = {"queues": queues, "most": COUNT_UP_TO, "answers": member.assignments.votes().count()}
     if member.has_role(Role.ADMIN):

@@ -1,1 +1,1 @@
-"""What the label, review and link pages share: a person's own answers, and the guidelines panel."""
+"""The pages and endpoints where people label, review and link."""

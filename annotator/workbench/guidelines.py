@@ -7,9 +7,9 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.assignments.api import MAX_NUMBER
-from annotator.assignments.pages import types_json
 from annotator.projects.access import member_of
+from annotator.workbench.pages import types_json
+from annotator.workbench.serializers import MAX_NUMBER
 
 MAX_CHANGES = 10
 

@@ -14,11 +14,12 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.assignments.api import may_answer, may_work_at
-from annotator.assignments.models import PHASES, Assignment, Stage
-from annotator.linking.context import excerpt
 from annotator.projects.access import member_of, project_page
 from annotator.projects.models import Member
+from annotator.workbench.items import may_answer
+from annotator.workbench.post_context import excerpt
+from annotator.workflow.models import Assignment
+from annotator.workflow.stages import PHASES, Stage, may_work_at
 
 PAGE_SIZE = 50
 SPANS_NAMED = 10

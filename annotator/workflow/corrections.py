@@ -5,9 +5,10 @@ from datetime import datetime
 
 from django.db.models import F, Max
 
-from annotator.assignments.models import Assignment, Stage
 from annotator.posts.models import Mention, Post
-from modelserver.spans import Span
+from annotator.workflow.models import Assignment
+from annotator.workflow.stages import Stage
+from modelserver.text.spans import Span
 
 
 def with_corrections(spans: Iterable[Span], mentions: Sequence[Mention], since: datetime | None = None) -> list[Span]:

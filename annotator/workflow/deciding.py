@@ -1,11 +1,11 @@
-from annotator.assignments.models import Task
 from annotator.workflow.deciding_mentions import settle_mention
 from annotator.workflow.deciding_posts import settle_post
+from annotator.workflow.items import Item
 
 
-def settle(task: Task) -> None:
-    """Decide a locked task's item, or decide it again, or put it back in the queue where it lacks an answer."""
-    if task.mention_id is None:
-        settle_post(task.post)
+def settle(item: Item) -> None:
+    """Decide an item, or decide it again, or put it back in the queue where it lacks an answer."""
+    if item.mention:
+        settle_mention(item)
     else:
-        settle_mention(task.post, task.mention_id)
+        settle_post(item)

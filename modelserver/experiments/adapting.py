@@ -8,11 +8,11 @@ from typing import NamedTuple
 import torch
 from transformers import AutoModelForMaskedLM
 
-from modelserver import devices, training
 from modelserver.experiments.encoders import Splitter, load, padded, repeatable, schedule
 from modelserver.experiments.passages import passages
 from modelserver.experiments.systems import Refused, Settings
-from modelserver.tagging import Example, Progress, quietly
+from modelserver.tagging import devices, training
+from modelserver.tagging.tagger import Example, Progress, quietly
 
 HIDDEN_SHARE = 0.15
 HELD_OUT, MOST_HELD_OUT = 10, 500  # one post in so many shows whether it helps

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
+from modelserver.evaluation.span_scores import Posts, span_score
 from modelserver.experiments.scoring import Figures, three_figures
-from modelserver.measures import Posts, span_score
-from modelserver.spans import Span
-from modelserver.tagging import Example, Tagger
+from modelserver.tagging.tagger import Example, Tagger
+from modelserver.text.spans import Span
 
 ERRORS_SHOWN, DRAWS = 5, 10
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import torch
 from transformers import AutoModelForSequenceClassification
 
-from modelserver import devices, training
-from modelserver.candidates import LinkExample
 from modelserver.experiments.encoders import load, schedule, tune_top
 from modelserver.experiments.levels import RANKED_LEVELS
 from modelserver.experiments.systems import Settings
-from modelserver.places import Toponym, same_place
-from modelserver.ranking import Ranker
-from modelserver.tagging import Progress, quietly
+from modelserver.gazetteer.toponyms import Toponym, same_place
+from modelserver.linking.candidates import LinkExample
+from modelserver.linking.ranker import Ranker
+from modelserver.tagging import devices, training
+from modelserver.tagging.tagger import Progress, quietly
 
 Pair = tuple[str, str, int]  # the mention, the toponym, and 1 if that is what it means
 MOST_PIECES = 160

@@ -13,7 +13,7 @@ from modelserver.experiments.encoders import filled, padded
 from modelserver.experiments.neural import NeuralTagger
 from modelserver.experiments.passages import Passage, bio_tags, tagged
 from modelserver.experiments.systems import Settings
-from modelserver.tagging import Guess
+from modelserver.tagging.tagger import Guess
 
 
 class Head(nn.Module):

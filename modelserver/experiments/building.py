@@ -6,15 +6,15 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from modelserver.candidates import LinkExample
 from modelserver.experiments.corpus import Corpus
 from modelserver.experiments.passages import passages
 from modelserver.experiments.product import ProductTagger
 from modelserver.experiments.stanford import StanfordTagger
 from modelserver.experiments.systems import Settings, System
-from modelserver.matching import Lookup
-from modelserver.ranking import LinearRanker, Ranker
-from modelserver.tagging import Progress, Tagger
+from modelserver.linking.candidates import LinkExample
+from modelserver.linking.ranker import LinearRanker, Ranker
+from modelserver.tagging.gazetteer_matches import Lookup
+from modelserver.tagging.tagger import Progress, Tagger
 
 
 def tagger(name: str, settings: Settings, corpora: Sequence[Corpus], lookup: Lookup) -> Tagger:

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from modelserver.candidates import LinkExample, Precedent, gathered, query_for
 from modelserver.experiments.corpus import Corpus, Post
-from modelserver.matching import word_key
-from modelserver.places import Toponym
-from modelserver.spans import Span
+from modelserver.gazetteer.toponyms import Toponym
+from modelserver.linking.candidates import LinkExample, Precedent, gathered, query_for
+from modelserver.tagging.gazetteer_matches import word_key
+from modelserver.text.spans import Span
 
 Search = Callable[[str, tuple[str, ...]], Sequence[Toponym]]  # from a name and its event's countries; best first
 USUAL = 10

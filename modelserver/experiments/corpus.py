@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from modelserver.experiments.systems import Refused
-from modelserver.kinds import Kind
-from modelserver.places import LEVELS, Toponym
-from modelserver.spans import Span, check_spans
-from modelserver.tagging import Example
+from modelserver.gazetteer.toponyms import LEVELS, Toponym
+from modelserver.tagging.tagger import Example
+from modelserver.tagging.type_priors import Kind
+from modelserver.text.spans import Span, check_spans
 
 SPLITS = ("train", "dev", "test")
 Row = TypeVar("Row")

@@ -9,9 +9,9 @@ import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
-from modelserver import devices, training
 from modelserver.experiments.systems import Refused, Settings
-from modelserver.weights import REVISIONS
+from modelserver.tagging import devices, training
+from modelserver.tagging.base_models import REVISIONS
 
 MOST_PIECES, PIECES_A_WORD = 510, 8
 

@@ -1,8 +1,8 @@
 """How far down two addresses agree, for IDRISI-D's hierarchical MRR."""
 
-from modelserver.matching import word_key
-from modelserver.names import stem
-from modelserver.places import LEVELS, Toponym, same_place
+from modelserver.gazetteer.toponyms import LEVELS, Toponym, same_place
+from modelserver.tagging.gazetteer_matches import word_key
+from modelserver.text.names import stem
 
 RANKED_LEVELS = LEVELS[2:]
 

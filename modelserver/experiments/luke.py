@@ -7,15 +7,15 @@ from typing import Any
 import torch
 from transformers import AutoModel, LukeConfig, LukeForEntitySpanClassification
 
-from modelserver.bio import from_tags
 from modelserver.experiments.encoders import Splitter, filled, load, padded, tune_top
 from modelserver.experiments.neural import NeuralTagger
 from modelserver.experiments.passages import Passage, sure
 from modelserver.experiments.systems import Refused, Settings
-from modelserver.spans import Span
-from modelserver.tagging import Example, Guess, Progress, quietly
-from modelserver.tokens import tokenize
-from modelserver.words import plain
+from modelserver.tagging.tagger import Example, Guess, Progress, quietly
+from modelserver.text.bio import from_tags
+from modelserver.text.spans import Span
+from modelserver.text.tokens import tokenize
+from modelserver.text.words import plain
 
 LUKE_LIKE = ("luke", "roberta", "xlm-roberta", "bert")
 MASK = 1  # The only entity that span classification uses, after padding.

@@ -7,12 +7,12 @@ from typing import Any
 
 import torch
 
-from modelserver import devices, training
+from modelserver.evaluation.span_scores import span_score
 from modelserver.experiments.encoders import schedule
 from modelserver.experiments.passages import Passage, passages
 from modelserver.experiments.systems import Settings
-from modelserver.measures import span_score
-from modelserver.tagging import Example, Guess, Progress, Tagger, quietly
+from modelserver.tagging import devices, training
+from modelserver.tagging.tagger import Example, Guess, Progress, Tagger, quietly
 
 BEGUN = 0.2  # F1 on dev
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from modelserver.bio import from_tags, to_bio
-from modelserver.spans import Span
-from modelserver.tagging import Example, Guess
-from modelserver.tokens import Token
-from modelserver.words import plain, tokens_of
+from modelserver.tagging.tagger import Example, Guess
+from modelserver.text.bio import from_tags, to_bio
+from modelserver.text.spans import Span
+from modelserver.text.tokens import Token
+from modelserver.text.words import plain, tokens_of
 
 LONGEST = 120  # words: more than a tweet has, and few enough for an encoder's 512 pieces
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from modelserver.crf import CrfTagger
-from modelserver.ensemble import Ensemble
 from modelserver.experiments.systems import Refused, Settings
-from modelserver.kinds import Kind
-from modelserver.matching import Lookup, with_matches
-from modelserver.tagging import Example, Guess, Progress, Tagger, quietly
-from modelserver.weights import NoWeights, find_base
+from modelserver.tagging.base_models import NoWeights, find_base
+from modelserver.tagging.crf import CrfTagger
+from modelserver.tagging.ensemble import Ensemble
+from modelserver.tagging.gazetteer_matches import Lookup, with_matches
+from modelserver.tagging.tagger import Example, Guess, Progress, Tagger, quietly
+from modelserver.tagging.type_priors import Kind
 
 CHUNK = 500
 
@@ -24,7 +24,7 @@ class ProductTagger(Tagger):
 
     def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
         if self.settings.base:
-            from modelserver.transformer import TransformerTagger
+            from modelserver.tagging.transformer import TransformerTagger
 
             try:
                 folder = find_base([self.settings.base]).folder

@@ -8,11 +8,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
-from modelserver.candidates import LinkExample
 from modelserver.experiments.levels import RANKED_LEVELS, right_at
 from modelserver.experiments.systems import Refused
-from modelserver.places import Toponym, same_place
-from modelserver.ranking import Ranker, features
+from modelserver.gazetteer.toponyms import Toponym, same_place
+from modelserver.linking.candidates import LinkExample
+from modelserver.linking.ranker import Ranker, features
 
 
 class GazetteerOrder(Ranker):

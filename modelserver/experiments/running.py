@@ -13,9 +13,9 @@ from modelserver.experiments.corpus import SPLITS, Corpus, Post, language_of, re
 from modelserver.experiments.scoring import Figures, Ranked, linking_figures, tagging_figures
 from modelserver.experiments.systems import SYSTEMS, Refused, Settings, settings_for
 from modelserver.experiments.transfer import Transfer
-from modelserver.matching import Lookup
-from modelserver.places import same_place
-from modelserver.tagging import Progress, quietly
+from modelserver.gazetteer.toponyms import same_place
+from modelserver.tagging.gazetteer_matches import Lookup
+from modelserver.tagging.tagger import Progress, quietly
 
 Result = dict[str, Any]
 

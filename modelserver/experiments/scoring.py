@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from modelserver import bootstrap, measures
+from modelserver.evaluation import bootstrap, span_scores
 from modelserver.experiments.levels import RANKED_LEVELS, counts_at, right_at
-from modelserver.places import Toponym, distance_km, same_place
+from modelserver.gazetteer.toponyms import Toponym, distance_km, same_place
 
 Figures = dict[str, Any]
 NEAR_KM = 161
@@ -37,20 +37,20 @@ class Resampled:
         return values, {name: bootstrap.interval(draws, len(self.used)) for name, draws in measured.items()}
 
 
-def tagging_figures(texts: Sequence[str], gold: measures.Posts, found: measures.Posts) -> Figures:
+def tagging_figures(texts: Sequence[str], gold: span_scores.Posts, found: span_scores.Posts) -> Figures:
     posts, pairs = Resampled(range(len(texts))), [([a], [b]) for a, b in zip(gold, found, strict=True)]
-    right, given, wanted = map(posts.total, zip(*(measures.span_score(*pair) for pair in pairs), strict=True))
+    right, given, wanted = map(posts.total, zip(*(span_scores.span_score(*pair) for pair in pairs), strict=True))
     _, intervals = posts.figures(
         precision=bootstrap.ratio(right, given),
         recall=bootstrap.ratio(right, wanted),
         f1=bootstrap.ratio(2 * right, given + wanted),
-        post_f1=posts.mean([measures.post_f1([text], *pair) for text, pair in zip(texts, pairs, strict=True)]),
+        post_f1=posts.mean([span_scores.post_f1([text], *pair) for text, pair in zip(texts, pairs, strict=True)]),
     )
-    by_type = {code: three_figures(score) for code, score in measures.scores_by_type(gold, found).items()}
-    return measures.summary(texts, gold, found) | {"intervals": intervals, "by_type": by_type}
+    by_type = {code: three_figures(score) for code, score in span_scores.scores_by_type(gold, found).items()}
+    return span_scores.summary(texts, gold, found) | {"intervals": intervals, "by_type": by_type}
 
 
-def three_figures(score: measures.Score) -> Figures:
+def three_figures(score: span_scores.Score) -> Figures:
     return {"precision": score.precision, "recall": score.recall, "f1": score.f1, "mentions": score.wanted}
 
 

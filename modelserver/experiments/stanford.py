@@ -9,7 +9,7 @@ import pycrfsuite
 
 from modelserver.experiments.passages import passages, tagged
 from modelserver.experiments.systems import Settings
-from modelserver.tagging import Example, Guess, Progress, Tagger, quietly
+from modelserver.tagging.tagger import Example, Guess, Progress, Tagger, quietly
 
 PARAMETERS = {"c2": 0.1, "max_iterations": 100, "feature.possible_transitions": True}
 AFFIX, NEARBY = 6, 4

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 from modelserver.experiments.corpus import Corpus
 from modelserver.experiments.systems import Refused
-from modelserver.names import name_key
-from modelserver.tokens import tokenize
-from modelserver.words import plain
+from modelserver.text.names import name_key
+from modelserver.text.tokens import tokenize
+from modelserver.text.words import plain
 
 
 class Transfer(NamedTuple):

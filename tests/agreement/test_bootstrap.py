@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from modelserver.bootstrap import BLOCKS, block_weights, interval, ratio
+from modelserver.evaluation.bootstrap import BLOCKS, block_weights, interval, ratio
 
 
 @pytest.mark.parametrize("size", [100, 20_000])

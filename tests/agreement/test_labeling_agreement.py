@@ -10,12 +10,12 @@ from django.core.management import call_command
 from seqeval.metrics import f1_score
 from sklearn.metrics import cohen_kappa_score
 
-from annotator.agreement.services import labeling, project_agreement
-from annotator.assignments.models import Assignment
-from modelserver.bio import from_tags, to_bio
-from modelserver.spans import dump_spans
-from modelserver.tokens import tokenize
-from tests.dashboards.work import vote
+from annotator.workflow.agreement.figures import labeling, project_agreement
+from annotator.workflow.models import Assignment
+from modelserver.text.bio import from_tags, to_bio
+from modelserver.text.spans import dump_spans
+from modelserver.text.tokens import tokenize
+from tests.reports.work import vote
 from tests.team import span
 
 TEXT = "Water rising at Vembanad Lake and in Kochi"

@@ -1,8 +1,8 @@
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from annotator.agreement.services import project_agreement
-from tests.dashboards.work import judge, place
+from annotator.workflow.agreement.figures import project_agreement
+from tests.reports.work import judge, place
 from tests.team import span
 
 KOCHI, OTHER = place("Kochi"), place("Kochi", 2, lat=33.5, lon=133.5)

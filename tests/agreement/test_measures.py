@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
-from annotator.agreement.confusion import confusions
-from modelserver.agreement import Sums, cohen_kappa, compare_spans
-from modelserver.bio import from_tags, to_bio
-from modelserver.bootstrap import RESAMPLES
+from annotator.workflow.agreement.confusion import confusions
+from modelserver.evaluation.agreement import Sums, cohen_kappa, compare_spans
+from modelserver.evaluation.bootstrap import RESAMPLES
+from modelserver.text.bio import from_tags, to_bio
 
 TAG = st.sampled_from(["O", "B-ctc", "I-ctc", "B-sta"])
 

@@ -2,7 +2,7 @@
 
 from rest_framework.test import APIClient
 
-from annotator.crowd.checks import make_check
+from annotator.crowd.making_checks import make_check
 from annotator.crowd.models import Participant, Rule, Study
 from annotator.crowd.studies import save_study
 from tests.team import Person, span

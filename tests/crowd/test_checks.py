@@ -6,17 +6,17 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.agreement.services import project_agreement
-from annotator.assignments.models import Assignment, Stage, Task
-from annotator.crowd import scoring, suggesting
-from annotator.crowd.checks import make_check, make_checks
+from annotator.crowd import check_suggestions, scoring
+from annotator.crowd.making_checks import make_check, make_checks
 from annotator.crowd.models import Check, Mark
 from annotator.gazetteer.search import search
-from annotator.labeling.services import reopen_post
-from annotator.linking.models import Link
 from annotator.posts.models import Mention, Suggestion
 from annotator.projects.errors import Conflict
-from modelserver.spans import Span, check_spans
+from annotator.workflow.agreement.figures import project_agreement
+from annotator.workflow.models import Assignment, Link, Task
+from annotator.workflow.reopening import reopen_post
+from annotator.workflow.stages import Stage
+from modelserver.text.spans import Span, check_spans
 from tests.crowd.helpers import gold_post, is_check, new_checks, new_posts, right, work
 from tests.team import span
 
@@ -77,7 +77,7 @@ def test_a_reopened_or_withdrawn_check_is_not_served_and_its_scores_lapse(team, 
 
 
 def test_a_check_carries_the_suggestion_from_before_it_was_decided(team, always_check, monkeypatch):
-    monkeypatch.setattr(suggesting, "SPOILED", 1)
+    monkeypatch.setattr(check_suggestions, "SPOILED", 1)
     wrong, good = new_posts(team, 2)
     Suggestion.objects.create(post=wrong, spans=[span(wrong.text, "Water")], source="1")
     Suggestion.objects.create(post=good, spans=[span(good.text, "Kochi")], source="1")
@@ -92,7 +92,7 @@ def test_a_check_carries_the_suggestion_from_before_it_was_decided(team, always_
 
 
 def test_a_linking_check_offers_a_decoy_and_answers_for_no_real_mention(team, always_check, monkeypatch):
-    monkeypatch.setattr(suggesting, "SPOILED", 1)
+    monkeypatch.setattr(check_suggestions, "SPOILED", 1)
     text = "Sirens in Tripoli and Tripoli"
     post = team.post(text, span(text, "Tripoli"), {"start": 22, "end": 29, "type": "ctc"})
     town = search(team.project, "Tripoli").toponyms[0]
@@ -162,6 +162,6 @@ def test_a_score_is_symmetric_and_full_only_for_the_same_spans(one, other):
 def test_a_spoiled_suggestion_is_a_valid_annotation_with_one_mistake(spans, seed):
     random.seed(seed)
     text = "Abcdefghijklmnopqrs then some more words"
-    spoiled = suggesting.spoiled(spans, text, ["a", "b"])
+    spoiled = check_suggestions.spoiled(spans, text, ["a", "b"])
     check_spans(spoiled, text, "ab")
     assert len(set(spoiled) ^ set(spans)) == 1

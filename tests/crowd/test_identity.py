@@ -89,7 +89,7 @@ def test_a_worker_reaches_no_address_but_those_of_their_work(team):
             if response and response.status_code != 403 and response.get("Location") != worker.study.get_absolute_url():
                 reached.add(route)
     assert len(ROUTES) > 50
-    assert reached == {route for route, stage in WHILE_AT_WORK.items() if stage == "label"}
+    assert reached == {route for route, stages in WHILE_AT_WORK.items() if "label" in stages}
 
 
 def test_a_worker_reaches_neither_anothers_work_nor_their_own_once_finished(team):

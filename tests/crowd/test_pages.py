@@ -1,7 +1,8 @@
 from playwright.sync_api import expect
 
-from annotator.assignments.models import Assignment, Stage
-from annotator.crowd.checks import make_check
+from annotator.crowd.making_checks import make_check
+from annotator.workflow.models import Assignment
+from annotator.workflow.stages import Stage
 from tests.browser import serious_faults, word
 from tests.crowd.helpers import Worker, gold_post, new_checks, new_posts, new_study, work
 

@@ -2,9 +2,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotator.assignments.models import Assignment
 from annotator.crowd.models import Rule
 from annotator.posts.models import Suggestion
+from annotator.workflow.models import Assignment
 from tests.crowd.helpers import Worker, new_checks, new_posts, new_study, right, work
 from tests.team import span
 

@@ -6,12 +6,11 @@ import pytest
 from django.core.exceptions import ValidationError
 from rest_framework.test import APIClient
 
-from annotator.assignments.models import Assignment
-from annotator.crowd.checks import make_check
+from annotator.crowd.making_checks import make_check
 from annotator.crowd.studies import save_study
 from annotator.gazetteer.search import search
-from annotator.linking.models import Link
 from annotator.posts.models import Suggestion
+from annotator.workflow.models import Assignment, Link
 from tests.crowd.helpers import Worker, gold_post, new_checks, new_posts, new_study, work
 from tests.team import run_jobs, span
 

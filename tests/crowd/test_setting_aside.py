@@ -2,15 +2,14 @@ import random
 
 import pytest
 
-from annotator.assignments.models import Assignment, Task
-from annotator.crowd.standing import resume, set_aside, undo_set_aside
+from annotator.crowd.suspension import resume, set_aside, undo_set_aside
 from annotator.gazetteer.search import search
-from annotator.jobs.services import start
-from annotator.labeling.consensus import consensus
-from annotator.linking.models import Link
+from annotator.jobs.queueing import start
 from annotator.posts.models import Mention, Suggestion
 from annotator.projects.errors import Conflict
-from modelserver.spans import load_spans
+from annotator.workflow.consensus import consensus
+from annotator.workflow.models import Assignment, Link, Task
+from modelserver.text.spans import load_spans
 from tests.crowd.helpers import gold_post, new_posts, right, work
 from tests.team import run_jobs, span
 

@@ -6,11 +6,11 @@ import pytest
 from django.core.management import CommandError, call_command
 from rest_framework.test import APIClient
 
-from annotator.assignments.models import Assignment
-from annotator.crowd.checks import make_check
+from annotator.crowd.making_checks import make_check
 from annotator.crowd.models import Participant
 from annotator.crowd.studies import save_study
 from annotator.projects.models import User
+from annotator.workflow.models import Assignment
 from tests.crowd.helpers import Worker, gold_post, is_check, new_checks, new_posts, new_study, work
 
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from modelserver.experiments.behaviour import outcome, swapped
 from modelserver.experiments.levels import RANKED_LEVELS, counts_at, right_at
 from modelserver.experiments.scoring import Ranked, linking_figures, tagging_figures
-from modelserver.spans import Span
-from modelserver.tagging import Example
+from modelserver.tagging.tagger import Example
+from modelserver.text.spans import Span
 from tests.experiments.toy import place
 
 TEXAS = {"state": "Texas", "state_code": "US-TX"}

@@ -6,11 +6,11 @@ import pytest
 from django.core.management import CommandError
 
 from annotator.experiments.resources import RESOURCES
-from modelserver.candidates import Candidate, LinkExample
 from modelserver.experiments.bert_lmd import pairs
 from modelserver.experiments.candidates import Candidates
 from modelserver.experiments.corpus import read_release
 from modelserver.experiments.running import run
+from modelserver.linking.candidates import Candidate, LinkExample
 from tests.experiments import toy
 from tests.experiments.toy import experiment, line, place
 

@@ -9,8 +9,8 @@ from modelserver.experiments.encoders import load
 from modelserver.experiments.luke import LukeTagger, candidates, span_classifier
 from modelserver.experiments.passages import passages
 from modelserver.experiments.systems import Refused, Settings
-from modelserver.spans import Span
-from modelserver.tagging import Example
+from modelserver.tagging.tagger import Example
+from modelserver.text.spans import Span
 from tests.experiments import toy
 from tests.experiments.toy import experiment
 

@@ -12,7 +12,15 @@ from tests.installation import Installation
 
 # Django's own bookkeeping follows the code, and opening the data queues a job or two.
 MAY_DIFFER = ("auth_permission", "django_content_type", "django_migrations", "jobs_job")
-MOVED = {}
+MOVED = {
+    "assignments_assignment": "workflow_assignment",
+    "assignments_task": "workflow_task",
+    "linking_link": "workflow_link",
+    "dashboards_formertype": "workflow_formertype",
+    "dashboards_pilotround": "workflow_pilotround",
+    "dashboards_pilotround_tasks": "workflow_pilotround_tasks",
+    "dashboards_snapshot": "reports_snapshot",
+}
 
 
 def unpack(name, folder):
@@ -78,6 +86,5 @@ def test_stored_data_opens_whole_and_work_goes_on(opened, tmp_path):
             assert download.content == (tmp_path / "release" / "train.jsonl").read_bytes()
             assert "حدّد كل" in browser.get("/p/flood/guidelines/", headers={"Accept-Language": "ar"}).text
 
-    tasks = MOVED.get("assignments_task", "assignments_task")
-    assert site.sql(f"SELECT stage FROM {tasks} WHERE corrected") == [("link1",)]
+    assert site.sql("SELECT stage FROM workflow_task WHERE corrected") == [("link1",)]
     assert site.sql("SELECT count(*) FROM crowd_participant WHERE codes <> '[]'") == [(1,)]

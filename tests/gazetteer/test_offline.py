@@ -1,8 +1,8 @@
-from annotator.gazetteer.entries import Area, Kind
-from annotator.gazetteer.extents import place_among
 from annotator.gazetteer.offline import offline_index
-from annotator.gazetteer.regions import NICKNAMES, REGIONS
-from modelserver.places import distance_km
+from modelserver.gazetteer.entries import Area, Kind
+from modelserver.gazetteer.extents import place_among
+from modelserver.gazetteer.regions import NICKNAMES, REGIONS
+from modelserver.gazetteer.toponyms import distance_km
 
 
 def test_a_town_has_its_whole_address():

@@ -3,12 +3,12 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.dashboards.reports.places import _places
 from annotator.gazetteer.offline import offline_index
-from annotator.gazetteer.osm import from_nominatim
 from annotator.gazetteer.search import adopt
-from annotator.linking.services import reopen_link
-from modelserver.places import group_places, same_place
+from annotator.reports.places import _places
+from annotator.workflow.reopening import reopen_link
+from modelserver.gazetteer.osm import from_nominatim
+from modelserver.gazetteer.toponyms import group_places, same_place
 from tests.gazetteer.made_up import pin, post, record
 from tests.gazetteer.test_pins import link_to_pins
 from tests.gazetteer.test_same_place import place

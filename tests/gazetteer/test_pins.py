@@ -1,7 +1,7 @@
 import pytest
 
 from annotator.gazetteer.search import lookup
-from annotator.linking.models import Link
+from annotator.workflow.models import Link
 from tests.gazetteer.made_up import ask, found, pin, post, record
 from tests.team import run_jobs, span
 

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotator.gazetteer.offline import offline_index
-from annotator.gazetteer.osm import from_nominatim, id_in_link
-from modelserver.names import name_key, stem
-from modelserver.places import same_place
+from modelserver.gazetteer.osm import from_nominatim, id_in_link
+from modelserver.gazetteer.toponyms import same_place
+from modelserver.text.names import name_key, stem
 from tests.gazetteer.made_up import record
 
 

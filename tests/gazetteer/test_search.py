@@ -2,9 +2,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotator.gazetteer.osm import from_nominatim
 from annotator.gazetteer.search import adopt, lookup, search
 from annotator.projects.models import Event
+from modelserver.gazetteer.osm import from_nominatim
 from tests.gazetteer.made_up import ask, found, record
 from tests.team import Team
 

@@ -2,12 +2,12 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from annotator.jobs import running, services
+from annotator.jobs import queueing, running
 from annotator.jobs.models import SILENCE, Job, Worker
+from annotator.site.job_kinds import WORK
 from tests.team import run_jobs
 
 
-@services.handler("test-double")
 def double(job):
     if job.args["n"] < 0:
         raise ValidationError("Give a positive number.")
@@ -15,8 +15,13 @@ def double(job):
     return {"doubled": 2 * job.args["n"]}
 
 
+@pytest.fixture(autouse=True)
+def known_kind(monkeypatch):
+    monkeypatch.setitem(WORK, "test-double", double)
+
+
 def start(team, n=2):
-    return services.start("test-double", team.project, {"n": n})
+    return queueing.start("test-double", team.project, {"n": n})
 
 
 def fall_silent(job):
@@ -54,9 +59,9 @@ def test_a_run_that_was_given_up_for_dead_can_no_longer_write(team):
     slow = start(team)
     again = fall_silent(slow)
     assert running.claim(again)
-    running.run(slow)
+    running.run(slow, double)
     assert Job.objects.get().state == "running"
-    running.run(again)
+    running.run(again, double)
     assert Job.objects.get().state == "done"
 
 
@@ -72,11 +77,11 @@ def test_a_cancelled_job_stops_at_its_next_report(team):
     job = start(team)
     running.claim(job)
     team.person("admin").client.post(f"/api/projects/flood/jobs/{job.pk}/cancel/")
-    running.run(job)
+    running.run(job, double)
     assert Job.objects.values_list("state", "result").get() == ("cancelled", None)
 
 
 def test_a_command_runs_its_job_itself_and_gets_the_reason_for_a_failure(team):
-    assert running.run_now("test-double", team.project, {"n": 3}) == {"doubled": 6}
+    assert running.run_now("test-double", double, team.project, {"n": 3}) == {"doubled": 6}
     with pytest.raises(ValidationError, match="positive"):
-        running.run_now("test-double", team.project, {"n": -1})
+        running.run_now("test-double", double, team.project, {"n": -1})

@@ -4,9 +4,9 @@ import random
 import string
 import zlib
 
-from annotator.jobs.services import start
-from modelserver.spans import Span
-from modelserver.tagging import Example
+from annotator.jobs.queueing import start
+from modelserver.tagging.tagger import Example
+from modelserver.text.spans import Span
 from tests.team import run_jobs, span
 
 VILLAGES = ["Zorvath", "Quillby", "Brenmoor", "Taxlin", "Ovrecht", "Dunmarra", "Velkov", "Iskerby"]

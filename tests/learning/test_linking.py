@@ -2,9 +2,9 @@ import pytest
 
 from annotator.gazetteer.search import adopt, search
 from annotator.learning import registry
-from annotator.learning.ranker_teaching import teach_ranker
+from annotator.learning.ranker_training import teach_ranker
 from annotator.learning.ranking import rank_mention
-from annotator.linking.models import Link
+from annotator.workflow.models import Link
 from tests.team import run_jobs, span
 
 

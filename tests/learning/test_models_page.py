@@ -1,4 +1,4 @@
-from annotator.jobs.services import start
+from annotator.jobs.queueing import start
 from annotator.learning import reports
 from tests.browser import serious_faults
 from tests.learning.made import decide, work

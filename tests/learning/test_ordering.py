@@ -1,6 +1,6 @@
 from datetime import UTC, datetime
 
-from annotator.assignments.models import Task
+from annotator.workflow.models import Task
 from tests.learning.made import decide, work
 from tests.team import Team, run_jobs
 

@@ -1,13 +1,13 @@
 import pytest
 
 from annotator.jobs.models import Job
+from annotator.jobs.queueing import start
 from annotator.jobs.running import claim, run
-from annotator.jobs.services import start
 from annotator.learning import taggers
 from annotator.learning.models import Reading
-from annotator.posts.mentions import set_mentions
 from annotator.posts.models import Suggestion
-from annotator.posts.signals import import_finished
+from annotator.site.job_kinds import WORK
+from annotator.workflow.mentions import all_mentions, set_mentions
 from tests.learning.made import decide, sentences, suggested, tiny_transformer, work
 from tests.team import Team, run_jobs, span
 
@@ -21,12 +21,10 @@ def committing(django_capture_on_commit_callbacks):
     return lambda: django_capture_on_commit_callbacks(execute=True)
 
 
-def test_an_import_is_pre_annotated_from_the_gazetteer_in_both_languages(team, committing):
+def test_new_posts_are_pre_annotated_from_the_gazetteer_in_both_languages(team):
     english = team.post("Flooding in Kochi, Kerala after Hurricane Harvey", countries=["IN"])
     arabic = team.post("حريق ببيروت الآن", lang="ar", event="Blast", countries=["LB"])
-    with committing():
-        import_finished.send(None, project=team.project)
-    run_jobs()
+    work(team)
     assert suggested(english) == [("Kochi", "ctc"), ("Kerala", "sta")]
     assert arabic.suggestion.spans == [{"start": 6, "end": 11, "type": "ctc"}]
 
@@ -94,7 +92,7 @@ def test_the_loop_wakes_after_a_few_decided_posts_and_after_a_correction(team, c
     assert waiting() == 1
     run_jobs()
     with committing():
-        set_mentions(first, [], "correction")
+        set_mentions(first, all_mentions(first), [], "correction")
     assert waiting() == 1
     run_jobs()
     assert team.project.versions.count() == 3
@@ -173,7 +171,7 @@ def test_a_long_sweep_gives_way_to_another_projects_new_labels_and_then_goes_on(
         team.post(f"Day {number} in Athens")
     long, urgent = start("suggest", team.project), start("suggest", Team("other").project)
     assert claim(long)
-    run(long)
+    run(long, WORK[long.kind])
     assert Suggestion.objects.count() < 300
     assert Job.objects.filter(state="queued").earliest("pk") == urgent
     run_jobs()

@@ -5,17 +5,17 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 
+from annotator.importing.running import import_rows
 from annotator.jobs.models import Job
-from annotator.jobs.services import cancel, start
-from annotator.learning import registry, waking
+from annotator.jobs.queueing import cancel, start
+from annotator.learning import registry, triggers
 from annotator.learning.data import Corpus
+from annotator.learning.tagger_training import FIRST_LEEWAY, is_no_worse, teach_quick
 from annotator.learning.taggers import ProjectTagger
-from annotator.learning.teaching import FIRST_LEEWAY, is_no_worse, teach_quick
-from annotator.posts.importing import import_rows
-from annotator.posts.mentions import undecide_post
+from annotator.operations.removal import delete_posts, undo
 from annotator.posts.models import Import
-from annotator.posts.removal import delete_posts, undo
 from annotator.projects.services import add_member
+from annotator.workflow.mentions import undecide_post
 from tests.learning.made import VILLAGES, decide, sentences, suggested, work
 from tests.team import Team, run_jobs, span
 
@@ -118,7 +118,7 @@ def test_what_was_set_aside_is_forgotten(team):
     work(team)
     for decided in posts:
         undecide_post(decided)
-    waking.forget(team.project)
+    triggers.forget(team.project)
     run_jobs()
     assert (states(team), suggested(post)) == (["withdrawn"], [])
 

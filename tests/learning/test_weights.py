@@ -11,7 +11,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from annotator.jobs.models import Job
-from modelserver import weights
+from modelserver.tagging import base_models
 from tests.learning.made import sentences, work
 
 
@@ -26,8 +26,8 @@ def test_the_first_choice_is_asked_for_again_though_a_second_is_here(team, tiny,
             raise OSError
         return tiny
 
-    monkeypatch.setattr(weights, "_snapshot", snapshot)
-    monkeypatch.setitem(weights.DEFAULT_BASES, "en", ["made/first", "made/second"])
+    monkeypatch.setattr(base_models, "_snapshot", snapshot)
+    monkeypatch.setitem(base_models.DEFAULT_BASES, "en", ["made/first", "made/second"])
     settings.BASE_MODELS = {"en": "", "ar": "off"}
     team.post("Zorvath needs blankets")
     work(team)

@@ -7,12 +7,12 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 
+from annotator.importing.running import import_rows
 from annotator.learning import registry, services, sources
-from annotator.learning.ranker_teaching import teach_ranker
-from annotator.posts.importing import import_rows
-from annotator.posts.mentions import undecide_post
+from annotator.learning.ranker_training import teach_ranker
+from annotator.operations.removal import delete_posts
 from annotator.posts.models import Import
-from annotator.posts.removal import delete_posts
+from annotator.workflow.mentions import undecide_post
 from tests.learning.made import decide, suggested, work
 from tests.learning.test_linking import linked, place
 from tests.team import Team, run_jobs, span

@@ -1,8 +1,7 @@
 import pytest
 
-from annotator.assignments.models import Assignment
-from annotator.linking.models import Link
-from annotator.linking.services import reopen_link
+from annotator.workflow.models import Assignment, Link
+from annotator.workflow.reopening import reopen_link
 from tests.team import span
 
 TEXT = "Flooding in Tripoli tonight"

@@ -5,10 +5,10 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
-from annotator.assignments.models import Assignment, Stage, Task
-from annotator.crowd.checks import make_check
+from annotator.crowd.making_checks import make_check
 from annotator.gazetteer.search import search
-from annotator.linking.models import Link
+from annotator.workflow.models import Assignment, Link, Task
+from annotator.workflow.stages import Stage
 from tests.team import Team, span
 
 

@@ -1,8 +1,8 @@
 from hypothesis import given
 
-from modelserver.bio import from_tags, to_bilou, to_bio, tokens_for
-from modelserver.spans import Span
-from modelserver.tokens import tokenize
+from modelserver.text.bio import from_tags, to_bilou, to_bio, tokens_for
+from modelserver.text.spans import Span
+from modelserver.text.tokens import tokenize
 from tests.strategies import annotations
 from tests.team import span
 

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from modelserver import devices
-from modelserver.transformer import TransformerTagger
+from modelserver.tagging import devices
+from modelserver.tagging.transformer import TransformerTagger
 from tests.learning.made import examples, tiny_transformer
 
 

@@ -17,9 +17,9 @@ sys.path.insert(0, str(ROOT))
 
 import torch  # noqa: E402
 
-from modelserver import devices  # noqa: E402
-from modelserver.spans import Span  # noqa: E402
-from modelserver.tagging import Example  # noqa: E402
+from modelserver.tagging import devices  # noqa: E402
+from modelserver.tagging.tagger import Example  # noqa: E402
+from modelserver.text.spans import Span  # noqa: E402
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
 
@@ -51,7 +51,7 @@ def base(tmp_path_factory):
 
 
 def trained(base):
-    from modelserver.transformer import TransformerTagger
+    from modelserver.tagging.transformer import TransformerTagger
 
     tagger = TransformerTagger(base, ["ctc"])
     tagger.fit(examples(200))
@@ -119,7 +119,7 @@ def weights_after_training(system, base, seed):
     from modelserver.experiments import bilstm, embedders, luke
     from modelserver.experiments.encoders import repeatable
     from modelserver.experiments.systems import Settings
-    from modelserver.transformer import TransformerTagger
+    from modelserver.tagging.transformer import TransformerTagger
 
     settings = Settings(base=base, seed=seed, epochs=1, hidden=16, longest_span=2)
     with repeatable(seed):

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modelserver.bio import to_bio
-from modelserver.measures import post_f1, scores_by_type, span_score
-from modelserver.spans import Span
+from modelserver.evaluation.span_scores import post_f1, scores_by_type, span_score
+from modelserver.text.bio import to_bio
+from modelserver.text.spans import Span
 from tests.strategies import annotations
 
 

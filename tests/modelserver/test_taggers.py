@@ -2,18 +2,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.gazetteer.index import Namesake
-from modelserver.bio import from_tags
-from modelserver.crf import CrfTagger
-from modelserver.ensemble import Ensemble, blend
-from modelserver.kinds import Kind
-from modelserver.matching import with_matches
-from modelserver.measures import span_score
-from modelserver.sampling import least_confidence, mnlp, most_informative
-from modelserver.spans import Span, check_spans
-from modelserver.tagging import Example, Guess, Match, choose, stretches
-from modelserver.tokens import tokenize
-from modelserver.words import tokens_of
+from modelserver.evaluation.span_scores import span_score
+from modelserver.gazetteer.index import Namesake
+from modelserver.tagging.active_learning import least_confidence, mnlp, most_informative
+from modelserver.tagging.crf import CrfTagger
+from modelserver.tagging.ensemble import Ensemble, blend
+from modelserver.tagging.gazetteer_matches import with_matches
+from modelserver.tagging.tagger import Example, Guess, Match, choose, stretches
+from modelserver.tagging.type_priors import Kind
+from modelserver.text.bio import from_tags
+from modelserver.text.spans import Span, check_spans
+from modelserver.text.tokens import tokenize
+from modelserver.text.words import tokens_of
 from tests.learning.made import VILLAGES, examples, tiny_transformer
 
 KINDS = [Kind("ctc", "Town")]
@@ -22,7 +22,7 @@ TEXTS = st.text("aZ1 _#@.'\n\u200d\u064eﷺﬁİبلواـ🌊", max_size=30)
 
 @pytest.fixture(scope="module")
 def ensemble(tmp_path_factory):
-    from modelserver.transformer import TransformerTagger
+    from modelserver.tagging.transformer import TransformerTagger
 
     tagger = Ensemble(CrfTagger(), TransformerTagger(tiny_transformer(tmp_path_factory.mktemp("tiny"))))
     tagger.fit(examples(400))
@@ -113,7 +113,7 @@ def test_a_new_name_that_a_pretrained_model_is_sure_of_is_suggested_until_people
 
 
 def test_a_word_with_stops_in_it_is_one_place_to_a_pretrained_model():
-    from modelserver.transformer import _joined
+    from modelserver.tagging.transformer import _joined
 
     tokens = tokenize("U.S. Texas, Ohio")
     found = stretches(tokens, *_joined(tokens, [1, 1, 1, 1, 1, 0, 1], [0] * 7))

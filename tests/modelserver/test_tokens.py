@@ -5,7 +5,7 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modelserver.tokens import characters, split_at, tokenize
+from modelserver.text.tokens import characters, split_at, tokenize
 
 
 @pytest.mark.parametrize(

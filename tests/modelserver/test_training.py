@@ -5,7 +5,7 @@ def fit(loss_of=lambda batch: None, score=None, **schedule):
     """The weight that `y = weight * x` learns from `y = 3x`, and the scores on the way."""
     import torch
 
-    from modelserver.training import Schedule, batches_by_length, train
+    from modelserver.tagging.training import Schedule, batches_by_length, train
 
     module = torch.nn.Linear(1, 1, bias=False)
     torch.nn.init.zeros_(module.weight)

@@ -15,7 +15,7 @@ API = f"/api/projects/{SLUG}"
 TOWNS = ["Kochi", "Galle", "Beira", "Derna", "Sylhet", "Houston", "Valencia"]
 _SET_UP = f"""
 import json
-from annotator.posts.importing import import_rows
+from annotator.importing.running import import_rows
 from annotator.projects import commands, services, tokens, typesets
 
 commands.prepare_database()
@@ -126,13 +126,11 @@ class Load(contextlib.AbstractContextManager):
 def harm(installation, acknowledged):
     """Counts each way in which the database has gone wrong. Empty if it has not."""
     acknowledged = dict(acknowledged)  # People may still be working, and what comes after the read is not lost.
-    stored = dict(
-        installation.sql("SELECT id, CAST(answer AS text) FROM assignments_assignment WHERE answer IS NOT NULL")
-    )
+    stored = dict(installation.sql("SELECT id, CAST(answer AS text) FROM workflow_assignment WHERE answer IS NOT NULL"))
     tasks = installation.sql(
         """SELECT t.slots, count(a.id), count(DISTINCT a.member_id), t.state,
                   (SELECT count(*) FROM posts_mention m WHERE m.post_id = t.post_id AND m.retired_at IS NULL)
-           FROM assignments_task t JOIN assignments_assignment a ON a.task_id = t.id AND a.state = 'submitted'
+           FROM workflow_task t JOIN workflow_assignment a ON a.task_id = t.id AND a.state = 'submitted'
            WHERE t.stage = 'label' GROUP BY t.id"""
     )
     return +collections.Counter(

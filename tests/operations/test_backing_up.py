@@ -15,8 +15,8 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.db import connection
 
+from annotator.jobs.queueing import start
 from annotator.jobs.running import claim
-from annotator.jobs.services import start
 from annotator.operations import backup, tables
 from annotator.posts.models import Post
 from annotator.projects.models import Project

@@ -104,6 +104,6 @@ def test_six_workers_do_a_study_at_once_and_no_post_gets_a_fourth_vote(site):
     with ThreadPoolExecutor(6) as pool:
         endings = list(pool.map(take_part, [link] * 6, [f"worker{n}" for n in range(6)]))
     assert all("DONE1234" in page for page in endings)
-    votes = "FROM assignments_assignment WHERE state = 'submitted'"
+    votes = "FROM workflow_assignment WHERE state = 'submitted'"
     assert max(count for (count,) in site.sql(f"SELECT count(*) {votes} GROUP BY task_id")) == 3
     assert site.sql(f"SELECT count(DISTINCT member_id) {votes}") == [(6,)]

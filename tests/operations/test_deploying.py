@@ -6,7 +6,7 @@ import httpx
 import pytest
 import yaml
 
-from annotator.jobs.services import QUEUES
+from annotator.jobs.queueing import QUEUES
 from tests.installation import ROOT, Installation, wait_for
 from tests.operations.load import API, Load, harm, imported, python, set_up, upload, wait_for_job
 

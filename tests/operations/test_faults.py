@@ -111,11 +111,11 @@ def test_killing_postgresql_and_redis_loses_nothing_and_needs_no_restart(tmp_pat
 
 def test_the_check_for_harm_finds_each_kind(installation):
     set_up(installation, people=3, posts=1)
-    installation.sql("UPDATE assignments_task SET slots = 2")
+    installation.sql("UPDATE workflow_task SET slots = 2")
     installation.sql(
-        """INSERT INTO assignments_assignment
-           (task_id, member_id, slot, state, leased_at, expires_at, shown, answer, earlier, skip_reason)
-           SELECT t.id, m.id, m.id, 'submitted', CURRENT_TIMESTAMP, CURRENT_TIMESTAMP, '{}', '{"spans": []}', '[]', ''
-           FROM assignments_task t, projects_member m WHERE m.name <> 'admin'"""
+        """INSERT INTO workflow_assignment
+           (task_id, member_id, slot, state, leased_at, expires_at, shown, answer, earlier, skip_reason, version)
+           SELECT t.id, m.id, m.id, 'submitted', CURRENT_TIMESTAMP, CURRENT_TIMESTAMP, '{}', '{"spans": []}', '[]', '', 1
+           FROM workflow_task t, projects_member m WHERE m.name <> 'admin'"""
     )
     assert harm(installation, {1: [], 2: ["changed"], 99: []}) == {"lost": 2, "extra votes": 1, "half decided": 1}

@@ -35,6 +35,6 @@ def test_ten_people_submit_fifty_times_each_during_an_import_of_50_000_posts(ins
             load.join()
         assert wait_for_job(installation, job, 600) == "done"
     assert load.statuses == {200: 1000}
-    assert one(installation, "SELECT count(*) FROM assignments_assignment WHERE state = 'submitted'") == 500
+    assert one(installation, "SELECT count(*) FROM workflow_assignment WHERE state = 'submitted'") == 500
     assert not harm(installation, load.acknowledged)
     assert imported(installation, "many") == 50_000

@@ -7,8 +7,9 @@ import pytest
 from django.conf import settings
 from django.db import transaction
 
-from annotator.jobs import services
+from annotator.jobs import queueing
 from annotator.posts.models import Post
+from annotator.site.job_kinds import WORK
 from tests.operations.load import API, set_up
 from tests.team import run_jobs
 
@@ -24,7 +25,11 @@ def log():
     handler.setStream(before)
 
 
-@services.handler("test-leaky")
+@pytest.fixture(autouse=True)
+def known_kind(monkeypatch):
+    monkeypatch.setitem(WORK, "test-leaky", leaky)
+
+
 def leaky(job):
     post = Post.objects.get()
     if job.args["by"] == "database":
@@ -39,7 +44,7 @@ def leaky(job):
 @pytest.mark.parametrize(("by", "said"), [("database", "lang"), ("python", "ValueError\nwhich led to")])
 def test_a_failed_job_logs_what_failed_and_where_but_not_the_post(team, log, by, said):
     team.post(TEXT)
-    job = services.start("test-leaky", team.project, {"by": by})
+    job = queueing.start("test-leaky", team.project, {"by": by})
     run_jobs()
     assert all(part in log.getvalue() for part in (f"Job {job.pk} (test-leaky) failed", "in leaky", said))
     assert "roof" not in log.getvalue()

@@ -1,5 +1,5 @@
+from annotator.projects.guidelines import STARTING_GUIDELINES
 from annotator.projects.models import Project
-from annotator.projects.services import STARTING_GUIDELINES
 
 ARABIC = "حدّد كل"
 EDITED = STARTING_GUIDELINES + "\n\nMark *shelters* too."

@@ -7,7 +7,7 @@ import json
 
 from django.core.management import call_command
 
-from annotator.linking.models import Link
+from annotator.workflow.models import Link
 from tests.team import span
 
 SPLITS = ("train", "dev", "test")

@@ -2,12 +2,12 @@ import hashlib
 import json
 from datetime import UTC, datetime
 
-from annotator.labeling.services import reopen_post
-from annotator.posts.mentions import set_mentions
 from annotator.posts.models import Suggestion
+from annotator.projects.guidelines import set_guidelines
 from annotator.projects.models import Member
-from annotator.projects.services import set_guidelines
-from modelserver.spans import Span
+from annotator.workflow.mentions import all_mentions, set_mentions
+from annotator.workflow.reopening import reopen_post
+from modelserver.text.spans import Span
 from tests.releases.made import KOCHI, QUITO, SPLITS, decided, linked_post, release
 from tests.team import Team, span
 
@@ -66,7 +66,7 @@ def test_only_decided_posts_are_released_and_the_rest_are_counted(team, tmp_path
 
 def test_a_corrected_mention_is_released_as_it_is_now(team, tmp_path):
     post = linked_post(team, "Fort Kochi is flooded", "Kochi", KOCHI)
-    set_mentions(post, [Span(0, 10, "lan")], "correction")
+    set_mentions(post, all_mentions(post), [Span(0, 10, "lan")], "correction")
     [mention] = release(team, tmp_path).posts()[post.external_id]["location_mentions"]
     assert (mention["text"], mention["status"], mention["toponym"]) == ("Fort Kochi", "pending", None)
 

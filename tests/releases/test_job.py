@@ -5,10 +5,11 @@ from django.core.files.storage import default_storage
 from django.db import connection
 
 from annotator.jobs.models import Job
+from annotator.jobs.queueing import cancel, start
 from annotator.jobs.running import claim, recover, run
-from annotator.jobs.services import cancel, start
-from annotator.posts.mentions import set_mentions
 from annotator.releases import writing
+from annotator.site.job_kinds import WORK
+from annotator.workflow.mentions import all_mentions, set_mentions
 from tests.releases.made import KOCHI, decided, linked_post, release
 from tests.team import Team, run_jobs
 
@@ -30,7 +31,7 @@ def test_a_release_is_one_moment_and_holds_up_nobody(transactional_db, tmp_path,
     def write():
         decided(team, 3)
         team.post("Not labelled yet")
-        set_mentions(post, [], "correction")
+        set_mentions(post, all_mentions(post), [], "correction")
         connection.close()
         written.set()
 
@@ -81,7 +82,7 @@ def test_a_job_cancelled_at_the_last_moment_releases_nothing(team, tmp_path, mon
     job = start("release", team.project, {"version": "2"})
     monkeypatch.setattr(writing, "changes_since", lambda *_: cancel(job))
     assert claim(job)
-    run(job)
+    run(job, WORK[job.kind])
     assert [each.version for each in team.project.releases.all()] == ["1"]
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from annotator.gazetteer.pins import make_pin
+from annotator.projects.guidelines import STARTING_GUIDELINES, set_guidelines
 from annotator.projects.models import Member
-from annotator.projects.services import STARTING_GUIDELINES, set_guidelines
 from annotator.releases.ledger import holds_any
 from tests.releases.made import KOCHI, QUITO, linked_post, release
 from tests.team import Team, span

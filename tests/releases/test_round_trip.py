@@ -9,10 +9,10 @@ from django.core.management import call_command
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotator.posts.identity import id_from_text
+from annotator.importing.post_ids import id_from_text
 from annotator.posts.models import Mention
 from annotator.releases.files import zipped
-from modelserver.privacy import mask
+from modelserver.text.masking import mask
 from tests.releases.made import KOCHI, QUITO, release
 from tests.team import Team
 

@@ -6,9 +6,10 @@ from django.core.management import CommandError
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.labeling.services import reopen_post
-from annotator.posts.mentions import decide_post
 from annotator.releases import splits
+from annotator.workflow.deciding_posts import decide_post
+from annotator.workflow.mentions import all_mentions
+from annotator.workflow.reopening import reopen_post
 from tests.releases.made import decided, release
 
 MORNING = datetime(2018, 8, 15, 6, tzinfo=UTC)
@@ -60,7 +61,7 @@ def test_a_post_and_its_late_copy_keep_its_split_even_after_it_missed_a_release(
     release(team, tmp_path, "2")
     assert release(team, tmp_path, "other", "--shares", "100/0/0").sizes() == [40, 0, 0]
     for post in tested:
-        decide_post(post, [], "review")
+        decide_post(post, all_mentions(post), [], "review")
     copy = team.post("RT", decided=True, copy_key=tested[0].copy_key)
     last = release(team, tmp_path, "3").splits()
     assert first.items() <= last.items()

@@ -2,8 +2,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotator.releases.tagging import tagged
-from modelserver.bio import to_bilou, to_bio, tokens_for
-from modelserver.spans import Span
+from modelserver.text.bio import to_bilou, to_bio, tokens_for
+from modelserver.text.spans import Span
 
 PIECES = [" ", " ", "\n", "Kochi", "ب", "بيروت", "#", "_", "🇱🇧", "👩\u200d🚒", "\u0301", "http://a.example/b", ".", "@"]
 

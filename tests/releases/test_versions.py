@@ -2,12 +2,11 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.management import CommandError
 
-from annotator.labeling.services import reopen_post
-from annotator.linking.services import reopen_link
-from annotator.posts.mentions import set_mentions
-from annotator.posts.signals import releases_holding
 from annotator.releases.files import zipped
-from modelserver.spans import Span
+from annotator.releases.services import versions_holding
+from annotator.workflow.mentions import all_mentions, set_mentions
+from annotator.workflow.reopening import reopen_link, reopen_post
+from modelserver.text.spans import Span
 from tests.releases.made import KOCHI, QUITO, decided, linked_post, release
 from tests.team import Team, span
 
@@ -77,7 +76,7 @@ def test_the_page_shows_what_changed_since_the_last_release(team, tmp_path):
     release(team, tmp_path, "1", "--shares", "100/0/0")
     reopen_post(posts[0])
     for post in posts[1:3]:
-        set_mentions(post, [Span(**span(post.text, "Fort Kochi"))], "correction")
+        set_mentions(post, all_mentions(post), [Span(**span(post.text, "Fort Kochi"))], "correction")
     for post in posts[3:6]:
         reopen_link(post.mentions.get())
     decided(team, 4)
@@ -94,16 +93,6 @@ def test_deletion_is_told_which_releases_hold_a_post(team, tmp_path):
         release(team, tmp_path, version)
 
     def holding(*ids):
-        answers = releases_holding.send(None, project=team.project, external_ids=set(ids))
-        return [version for _, versions in answers for version in versions]
+        return versions_holding(team.project, set(ids))
 
     assert (holding("since 1"), holding("since 2", "other"), holding("other"), holding()) == (["1", "2"], ["2"], [], [])
-
-
-def test_a_deleted_projects_files_go_with_it(team, tmp_path, settings, django_capture_on_commit_callbacks):
-    other = Team("other")
-    for each in (team, other):
-        release(each, tmp_path)
-    with django_capture_on_commit_callbacks(execute=True):
-        team.project.delete()
-    assert list(settings.MEDIA_ROOT.glob("releases/*/*")) == [settings.MEDIA_ROOT / other.project.releases.get().folder]

@@ -5,16 +5,16 @@ from pathlib import Path
 
 from rest_framework.test import APIClient
 
-from annotator.crowd.checks import make_check
+from annotator.crowd.making_checks import make_check
 from annotator.crowd.models import Study
 from annotator.crowd.studies import save_study
-from annotator.dashboards.pilot import start_round
 from annotator.gazetteer.models import LoadedFile
 from annotator.gazetteer.search import search
-from annotator.posts.importing import import_rows
+from annotator.importing.running import import_rows
 from annotator.posts.models import Import
-from annotator.projects.services import set_guidelines
+from annotator.projects.guidelines import set_guidelines
 from annotator.projects.tokens import new_sign_in_path
+from annotator.workflow.pilots import start_round
 from tests.team import Team, run_jobs, span
 
 MARKUP = "<img src=x onerror=alert(1)>"

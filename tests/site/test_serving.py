@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from benchmarks.idrisi import Tweet
 from benchmarks.replay import replay
-from modelserver.spans import Span
+from modelserver.text.spans import Span
 from tests.browser import serious_faults, submit
 from tests.installation import wait_for
 

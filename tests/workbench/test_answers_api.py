@@ -4,11 +4,12 @@ import time
 
 import pytest
 
-from annotator.assignments.models import Assignment, Stage
-from annotator.projects.services import set_guidelines
+from annotator.projects.guidelines import set_guidelines
 from annotator.workbench import own_answers
+from annotator.workflow.models import Assignment
+from annotator.workflow.stages import Stage
 from tests.crowd.helpers import Worker, new_study
-from tests.dashboards.work import act
+from tests.reports.work import act
 from tests.team import run_jobs, span
 
 TEXT = "Rain in Kochi"

@@ -7,12 +7,12 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from annotator.assignments.models import Assignment
-from annotator.dashboards.pilot import start_round
 from annotator.posts.models import Suggestion
-from annotator.projects.services import set_guidelines
+from annotator.projects.guidelines import set_guidelines
+from annotator.workflow.models import Assignment
+from annotator.workflow.pilots import start_round
 from tests.browser import PHONE, drag, press, serious_faults, settle, shoot, submit, word
-from tests.dashboards.work import act
+from tests.reports.work import act
 from tests.team import run_jobs, span
 
 TEXT = "Water rising at Vembanad Lake Kochi"

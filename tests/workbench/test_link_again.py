@@ -5,10 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from annotator.assignments.models import Assignment
-from annotator.gazetteer.kept import keep
 from annotator.gazetteer.models import Place
+from annotator.gazetteer.project_places import keep
 from annotator.gazetteer.search import search
+from annotator.workflow.models import Assignment
 from tests.browser import LAPTOP, PHONE, drag, press, serious_faults, settle, shoot, submit, word
 from tests.team import span
 

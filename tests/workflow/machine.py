@@ -9,17 +9,19 @@ from datetime import timedelta
 from django.test import TestCase
 from django.utils import timezone
 
-from annotator.assignments.models import ROLE_FOR, Assignment
-from annotator.crowd.checks import make_check
+from annotator.crowd.making_checks import make_check
 from annotator.crowd.models import Rule
-from annotator.dashboards.stuck import stuck
 from annotator.gazetteer.search import search
+from annotator.importing.running import import_rows
 from annotator.jobs.models import Job
 from annotator.jobs.running import claim, run
-from annotator.posts.importing import import_rows
+from annotator.operations.removal import delete_posts, undo
 from annotator.posts.models import Import, Mention
-from annotator.posts.removal import delete_posts, undo
 from annotator.projects.errors import Conflict
+from annotator.reports.stuck import stuck
+from annotator.site.job_kinds import WORK
+from annotator.workflow.models import Assignment
+from annotator.workflow.stages import STAGES
 from tests.team import Team, span
 from tests.workflow import rules
 
@@ -56,14 +58,18 @@ class Machine:
         self.add_post()
         self.world = rules.World()
 
-    def step(self):
-        weights = {
+    def actions(self):
+        """Each with its weight."""
+        return {
             self.work: 25, self.work_together: 18, self.take: 6, self.go_back: 10, self.skip: 2, self.expire: 3,
             self.add_post: 2, self.reopen: 3, self.replace_member: 1, self.change_settings: 1, self.offer_again: 1,
             self.toggle_set_aside: 4, self.toggle_pause: 1, self.merge: 1, self.pilot: 2, self.add_check: 1,
             self.delete_post: 0.5, self.import_labels: 2, self.undo_import: 1,
             self.set_aside_and_undo: 6, self.pause_and_resume: 1, self.import_and_undo: 2, self.change_and_revert: 3,
         }  # fmt: skip
+
+    def step(self):
+        weights = self.actions()
         action = self.dice.choices(list(weights), list(weights.values()))[0]
         self.happened[action.__name__] += 1
         self.do(action)
@@ -90,7 +96,7 @@ class Machine:
         changed = {
             key: (before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key)
         }
-        assert not changed, f"an action and its undo changed {changed}, in\n{self.world}"
+        assert not changed, f"an action and its undo changed {changed}"
 
     def press(self, path, **form):
         response = self.admin.client.post(f"/p/flood/{path}", form)
@@ -139,8 +145,8 @@ class Machine:
     def check_lease(self, member, task):
         assert member.serves(task.event)
         assert task.lang in (member.languages or ["en", "ar"])
-        assert member.has_role(ROLE_FOR[task.stage]) or (member.oversees and ROLE_FOR[task.stage] != "annotator")
-        if ROLE_FOR[task.stage] != "annotator" and not self.project.small_team:
+        assert member.has_role(STAGES[task.stage].role) or (member.oversees and STAGES[task.stage].role != "annotator")
+        if STAGES[task.stage].role != "annotator" and not self.project.small_team:
             earlier = member.assignments.votes().filter(task__in=task.on_same_item().filter(round=task.round))
             assert not earlier.exclude(task__stage=task.stage).exists()
 
@@ -260,7 +266,7 @@ class Machine:
         self.press(f"people/{member.pk}/", action=action)
         for job in Job.objects.filter(kind="set_aside", state="queued"):
             assert claim(job)
-            run(job)
+            run(job, WORK[job.kind])
             job.refresh_from_db()
             assert job.state == "done", job.message
         if action == "set_aside":

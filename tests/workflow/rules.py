@@ -6,13 +6,12 @@ from types import SimpleNamespace
 
 from django.utils import timezone
 
-from annotator.assignments.eligibility import stranded
-from annotator.assignments.models import Assignment, Task
-from annotator.assignments.visibility import visible_answers
-from annotator.linking.models import Link
 from annotator.posts.models import Mention, Post
 from annotator.projects.models import Event, Member, Project
-from modelserver.spans import Span
+from annotator.workflow.models import Assignment, Link, Task
+from annotator.workflow.stranded import stranded
+from annotator.workflow.visibility import visible_answers
+from modelserver.text.spans import Span
 
 OPEN = ("new", "started", "full")
 ROLES = {"label": "annotator", "review": "meta", "link1": "annotator", "link2": "meta", "link3": "expert"}

@@ -5,15 +5,14 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotator.assignments.models import Assignment
 from annotator.crowd import tasks as crowd_tasks
-from annotator.crowd.checks import live_checks, make_check
-from annotator.dashboards.stuck import stuck
+from annotator.crowd.making_checks import live_checks, make_check
 from annotator.gazetteer.search import search
-from annotator.labeling.services import reopen_post
-from annotator.linking.models import Link
+from annotator.operations.removal import delete_posts
 from annotator.posts.models import Mention
-from annotator.posts.removal import delete_posts
+from annotator.reports.stuck import stuck
+from annotator.workflow.models import Assignment, Link
+from annotator.workflow.reopening import reopen_post
 from tests.crowd.helpers import Worker, new_study
 from tests.team import run_jobs, span
 from tests.workflow.rules import World
@@ -137,9 +136,9 @@ def test_setting_aside_finishes_though_a_post_is_deleted_meanwhile(team, monkeyp
         person.label()
     take_out = crowd_tasks.take_out
 
-    def delete_first(member, assignment_id):
+    def delete_first(member, task):
         delete_posts(team.project, {posts[1].pk: posts[1].external_id})
-        take_out(member, assignment_id)
+        take_out(member, task)
 
     monkeypatch.setattr(crowd_tasks, "take_out", delete_first)
     change(team, person, "set_aside")

@@ -16,6 +16,9 @@ STEPS = 30
 @pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
 def test_the_rules_hold_after_every_step_and_all_work_can_be_finished(db, seed):
     machine = Machine(seed)
-    for _ in range(STEPS):
-        machine.step()
-    machine.finish()
+    try:
+        for _ in range(STEPS):
+            machine.step()
+        machine.finish()
+    finally:
+        print(machine.world)  # pytest shows it if the run failed

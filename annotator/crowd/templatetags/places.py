@@ -1,7 +1,7 @@
 from django import template
 
-from annotator.linking.wording import LEVEL_NAMES
-from modelserver.places import LEVELS, Toponym
+from annotator.workbench.linking_words import LEVEL_NAMES
+from modelserver.gazetteer.toponyms import LEVELS, Toponym
 
 register = template.Library()
 

@@ -3,12 +3,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandParser
 
-from annotator.assignments.models import Stage
 from annotator.crowd.models import Study
 from annotator.crowd.studies import PROLIFIC, save_study, warnings_about
 from annotator.projects import commands
 from annotator.projects.countries import country_codes
 from annotator.projects.tokens import site_url
+from annotator.workflow.stages import Stage
 
 STAGES = {"labeling": Stage.LABEL, "linking": Stage.LINK1}
 

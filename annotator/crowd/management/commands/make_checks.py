@@ -3,8 +3,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management import CommandParser
 
-from annotator.crowd.checks import SOURCES, make_checks
 from annotator.crowd.forms import ChecksForm
+from annotator.crowd.making_checks import SOURCES, make_checks
 from annotator.crowd.management.commands.create_study import STAGES
 from annotator.projects import commands
 

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from annotator.gazetteer.tasks import load_gazetteer
 from annotator.jobs.running import run_now
 from annotator.projects import commands
 
@@ -16,5 +17,5 @@ class Command(commands.Command):
 
     def handle(self, slug: str, file: Path, **options: Any) -> None:
         args = {"path": str(file.resolve(strict=True)), "name": file.name}
-        result = run_now("load_gazetteer", commands.project_named(slug), args)
+        result = run_now("load_gazetteer", load_gazetteer, commands.project_named(slug), args)
         self.reply(result, f"Loaded {result['places']:,} places from {file.name}.")

@@ -5,7 +5,7 @@ from celery.signals import worker_shutting_down
 from django.core.management import CommandError, CommandParser
 
 from annotator.jobs.celery import app
-from annotator.jobs.services import QUEUES
+from annotator.jobs.queueing import QUEUES
 from annotator.jobs.worker import is_alive_here, stopping, watch
 from annotator.projects import commands
 

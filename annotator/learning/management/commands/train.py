@@ -5,6 +5,7 @@ from django.core.management import CommandParser
 from annotator.jobs.running import run_now
 from annotator.learning import services
 from annotator.learning.models import LANGUAGES, Version
+from annotator.learning.services import train
 from annotator.projects import commands
 
 
@@ -20,7 +21,7 @@ class Command(commands.Command):
         project = commands.project_named(slug)
         if start_from:
             services.start_from(commands.project_named(start_from), project)
-        result = run_now("train", project, {"quick": True} if quick else {})
+        result = run_now("train", train, project, {"quick": True} if quick else {})
         lines = [_in_words(version) for version in result["versions"]] or [
             "Nothing new has been decided to learn from."
         ]

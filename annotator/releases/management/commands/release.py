@@ -6,6 +6,7 @@ from django.core.management import CommandParser
 
 from annotator.jobs.running import run_now
 from annotator.projects import commands
+from annotator.releases import tasks
 from annotator.releases.files import check_folder, copy_to
 from annotator.releases.models import FULL, IDS_ONLY, Release
 from annotator.releases.options import SCHEMES, SPLITS, Options, read_shares
@@ -40,7 +41,9 @@ class Command(commands.Command):
         stored = already_released(project, name, given)
         check_folder(out, stored, edition)
         out.mkdir(parents=True, exist_ok=True)  # A folder that cannot be made should not use up the version.
-        created = not stored and run_now("release", project, {"version": name, "options": given})["created"]
+        created = (
+            not stored and run_now("release", tasks.release, project, {"version": name, "options": given})["created"]
+        )
         release = project.releases.get(version=name)
         copy_to(release, out, edition)
         result = {"created": created, "out": str(out), "files": release.files[edition], "changes": release.changes}

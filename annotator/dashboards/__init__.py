@@ -1,1 +1,0 @@
-"""Seeing how a project stands, and changing it as it runs."""

@@ -1,1 +1,0 @@
-"""The figures behind the dashboards, each a `snapshots.Report`."""

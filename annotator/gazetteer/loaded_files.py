@@ -1,0 +1,73 @@
+"""The GeoNames dumps and OSM extracts that a project has loaded, each as an index file in storage."""
+
+import zipfile
+import zlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from annotator.gazetteer.models import LoadedFile
+from annotator.jobs.models import Job
+from annotator.projects.models import Project
+from modelserver.gazetteer.index import Index
+from modelserver.gazetteer.index_writer import write_index
+
+
+def loaded_indexes(project: Project) -> list[Index]:
+    """A file that has gone from storage must not stop the others from being searched. The admin's page tells of it."""
+    files = LoadedFile.objects.filter(project=project.pk, removed=False)
+    return [Index(Path(default_storage.path(file.stored))) for file in files if file.is_stored]
+
+
+def kind_of(name: str) -> str:
+    if name.lower().endswith(".pbf"):
+        return LoadedFile.Kind.OSM
+    if name.lower().endswith((".txt", ".tsv", ".zip")):
+        return LoadedFile.Kind.GEONAMES
+    raise ValidationError("Give a GeoNames dump (.zip or .txt) or an OpenStreetMap extract (.osm.pbf).")
+
+
+def load(job: Job, path: Path, name: str) -> dict[str, Any]:
+    """Index the file for the job's project, in place of any earlier file of this name."""
+    kind = kind_of(name)
+    settings.CACHE_DIR.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix="loading-", dir=settings.CACHE_DIR) as scratch:
+        built = Path(scratch) / "index.sqlite3"
+        # Their libraries are slow to import, and the web process needs neither.
+        if kind == LoadedFile.Kind.OSM:
+            from modelserver.gazetteer.osm_extracts import read_extract
+
+            entries = read_extract(path, Path(scratch), job.report)
+        else:
+            from modelserver.gazetteer.geonames_dumps import read_dump
+
+            entries = read_dump(path, job.report)
+        try:
+            counts = write_index(built, entries)
+        except (zipfile.BadZipFile, zlib.error) as error:
+            raise ValidationError(f"The archive is damaged ({error}). Nothing was loaded.") from error
+        if not counts:
+            raise ValidationError(f"{name} holds no named place.")
+        with built.open("rb") as file:
+            stored = default_storage.save(f"gazetteers/{job.project_id}/{job.pk}-{job.attempt}.sqlite3", File(file))
+    try:
+        with transaction.atomic():
+            job.report(1, 1)
+            for earlier in job.project.gazetteers.filter(name=name):
+                delete_loaded_file(earlier)
+            job.project.gazetteers.create(name=name, kind=kind, stored=stored, counts=counts)
+    except Exception:
+        default_storage.delete(stored)
+        raise
+    return {"name": name, "places": sum(counts.values()), "levels": counts}
+
+
+def delete_loaded_file(file: LoadedFile) -> None:
+    file.delete()
+    transaction.on_commit(lambda: default_storage.delete(file.stored))

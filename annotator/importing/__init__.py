@@ -1,0 +1,1 @@
+"""Reading files of posts and labels, and storing them."""

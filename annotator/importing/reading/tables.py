@@ -1,0 +1,130 @@
+"""Tables: finding the header and the separator, and reading on past a broken row."""
+
+import csv
+import itertools
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from annotator.importing.reading import social
+from annotator.importing.reading.fields import likely_texts, roles, which_text
+from annotator.importing.reading.rows import ColumnNeeded, Found, Unreadable
+
+HEAD = 30  # a header is looked for in this many lines
+SEPARATORS = ",\t;|"
+_ONE_COLUMN = "\x1f"
+Cells = tuple[int, Sequence[Any] | Unreadable]
+
+
+class Header(NamedTuple):
+    known: int  # how many of its columns mean something to us
+    line: int
+    names: list[str]
+    separator: str = ""
+
+
+class NoHeader(ColumnNeeded):
+    def __init__(self, rows: Iterable[Sequence[Any]]) -> None:
+        reason = (
+            "No header with a column of text was found. Add a header row that calls it “text”, "
+            "or name it with --column text=NAME."
+        )
+        super().__init__(reason, filter(None, _names(max(rows, key=len, default=[]))))
+
+
+def find_header(head: Sequence[str], chosen: Mapping[str, str]) -> Header:
+    """The line and separator that give the most known columns."""
+    split = [(n, _split(line, sep), sep) for n, line in enumerate(head[:HEAD], 1) for sep in SEPARATORS]
+    header = best_header(split, chosen)
+    return header._replace(separator=_ONE_COLUMN) if len(header.names) == 1 else header
+
+
+def _split(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True), [])
+
+
+def best_header(rows: Sequence[tuple[int, Sequence[Any], str]], chosen: Mapping[str, str]) -> Header:
+    """Each of the rows is a line's number, its cells, and the separator that gave them."""
+    # With no column of text, a “Location” of plain words is not a list of labels.
+    has_lists = any(str(cell).lstrip().startswith("[") for _, cells, _ in rows for cell in cells)
+    headers = []
+    for line, cells, separator in rows:
+        names = _names(cells)
+        found = roles(names, chosen)
+        needs_no_text = "tokens" in found or {"id", "labels"} <= found.keys()
+        if "text" in found or (needs_no_text and has_lists):
+            headers.append(Header(len(found), line, names, separator))
+    if not headers:
+        raise NoHeader(cells for _, cells, _ in rows[: 5 * len(SEPARATORS)])
+    return max(headers, key=lambda header: (header.known, -header.line, len(header.names)))
+
+
+def _names(cells: Sequence[Any]) -> list[str]:
+    """A name that is used again gets a number, so that each column can be chosen."""
+    names = []
+    uses: Counter[str] = Counter()
+    for cell in cells:
+        name = str(cell).strip()
+        uses[name] += 1
+        names.append(f"{name} ({uses[name]})" if name and uses[name] > 1 else name)
+    return names
+
+
+def _check_text_column(header: Header, chosen: Mapping[str, str]) -> None:
+    texts = likely_texts(header.names, chosen)
+    if len(texts) > 1:
+        raise ColumnNeeded(which_text(texts), header.names)
+    if texts == ["text"] and {"start_offset", "end_offset"} <= set(header.names):
+        reason = "Each row seems to be a mention. If a column holds whole posts, name it with --column text=NAME."
+        raise ColumnNeeded(reason, header.names)
+
+
+def read_text_table(lines: Iterator[str], header: Header, chosen: Mapping[str, str]) -> Iterator[Found]:
+    spaced = f"{header.separator} " in list(itertools.islice(lines, header.line))[-1]
+    return table_records(_cells(lines, header, spaced), header, chosen)
+
+
+def _cells(lines: Iterator[str], header: Header, spaced: bool) -> Iterator[Cells]:
+    taken: list[str] = []
+    put_back: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        while line := put_back.popleft() if put_back else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    number = header.line + 1
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=header.separator, skipinitialspace=spaced, strict=True):
+                yield number, cells
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            # A stray quotation mark must not swallow the rows after it.
+            put_back.extendleft(reversed(taken[1:]))
+            if header.separator in ("\t", _ONE_COLUMN):  # which are often written with no quoting at all
+                yield number, taken[0].rstrip("\r\n").split(header.separator)
+            else:
+                reason = 'A cell is too long, or its quotation marks do not pair up. In a cell, write " as "".'
+                yield number, Unreadable(reason)
+            number += 1
+            taken.clear()
+
+
+def table_records(rows: Iterable[Cells], header: Header, chosen: Mapping[str, str]) -> Iterator[Found]:
+    _check_text_column(header, chosen)
+    width = len(header.names)
+    from_twarc = social.is_twarc_table(header.names)
+    for line, cells in rows:
+        if isinstance(cells, Unreadable):
+            yield line, cells
+        elif not any(str(cell).strip(" \t\x1a") for cell in cells) or cells == header.names:
+            continue
+        elif header.separator and any(cell.strip() for cell in cells[width:]):
+            reason = f"The row has {len(cells)} cells and the header {width}. Put the text in quotation marks."
+            yield line, Unreadable(reason)
+        else:
+            record = dict(itertools.zip_longest(header.names, cells[:width], fillvalue=""))
+            yield line, social.twarc_row(record) if from_twarc else record

@@ -1,1 +1,0 @@
-"""Marking place mentions, consensus and review."""

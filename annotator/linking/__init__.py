@@ -1,1 +1,0 @@
-"""Linking mentions to toponyms, in three phases."""

@@ -1,0 +1,133 @@
+"""Undoing an import, and deleting posts for good."""
+
+import re
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from annotator.importing import undoing
+from annotator.importing.tasks import run_import
+from annotator.importing.uploads import forget_files
+from annotator.jobs.models import Job
+from annotator.learning.triggers import forget
+from annotator.posts.locks import lock_posts
+from annotator.posts.models import DeletedPost, Import
+from annotator.projects.models import Project, lock_project
+from annotator.releases.services import versions_holding
+from annotator.workflow import undoing_imports
+from modelserver.progress import Progress
+from modelserver.slicing import slices
+
+CHUNK = 200
+_BEFORE_A_HANDLE = r"(?:[@＠]|\b(?:twitter|x)\.com/(?:#!/)?|bsky\.app/profile/|^at://)"
+# @sam is neither @sam_2 nor @sam.bsky.social.
+_NO_MORE_OF_IT = r"(?![A-Za-z0-9_]|[a-z0-9.-]*\.(?:social|app|com|org|net)\b)"
+
+
+def import_or_undo(job: Job) -> dict[str, Any]:
+    """Undoing is the same kind of job as importing, so that a project never runs the two at once."""
+    if not job.args.get("undo"):
+        return run_import(job)
+    batch = Import.objects.select_related("project").get(pk=job.args["import"])
+    Import.objects.filter(pk=batch.pk).update(job=job)
+    forget_files(batch)
+    return undo(batch, job.args["force"], job.report)
+
+
+def find_posts(project: Project, ids: Iterable[str] = (), handle: str = "") -> dict[int, str]:
+    """From primary key to external id: the posts with these ids, and those that name the account.
+
+    Authors are not stored, so a person's own posts are found only where they are retweeted, or by a Bluesky id.
+    """
+    found: dict[int, str] = {}
+    for some in slices(ids, CHUNK):
+        found |= dict(project.posts.filter(external_id__in=some).values_list("pk", "external_id"))
+    if handle:
+        name = handle.strip().lstrip("@")
+        if not re.fullmatch(r"\w[\w.:@+-]*", name):
+            raise ValidationError({"handle": "Give one handle, such as @someone or someone.bsky.social."})
+        before = r"(?<![\w.+-])" if "@" in name else _BEFORE_A_HANDLE
+        names_it = re.compile(before + re.escape(name) + _NO_MORE_OF_IT, re.IGNORECASE)
+        maybe = project.posts.filter(Q(text__icontains=name) | Q(external_id__istartswith=f"at://{name}/"))
+        for pk, external_id, text in maybe.values_list("pk", "external_id", "text").iterator():
+            if names_it.search(text) or names_it.match(external_id):
+                found[pk] = external_id
+    return found
+
+
+def delete_posts(project: Project, posts: dict[int, str]) -> dict[str, Any]:
+    """With all the work done on them. A later import does not bring them back, and no release is changed."""
+    releases = versions_holding(project, set(posts.values()))
+    for some in _in_turns(list(posts)):
+        with transaction.atomic():
+            _lock(project, some)
+            gone = [DeletedPost(project=project, external_id=posts[pk]) for pk in some]
+            DeletedPost.objects.bulk_create(gone, ignore_conflicts=True)
+            _delete(project, some)
+    return {"deleted": len(posts), "releases": releases}
+
+
+def undo(batch: Import, force: bool, progress: Progress) -> dict[str, Any]:
+    """Take back the labels that it put on older posts, and delete the posts that it added.
+
+    `force` also deletes those of its posts that people have worked on, unless a later import brought them too.
+    """
+    project = batch.project
+    labelled = batch.additions.exclude(post__batch=batch)
+    older = list(labelled.values_list("post", flat=True).distinct().order_by("post"))
+    # Copies go first, so that none is put before people only to be deleted next.
+    own = list(batch.posts.order_by("-is_copy", "pk").values_list("pk", flat=True))
+    result = _result_so_far(batch)
+    batch.repeats.all().delete()
+    done = 0
+    for posts in (older, own):
+        for some in _in_turns(posts):
+            with transaction.atomic():
+                _lock(project, some)
+                if posts is own:
+                    counts, free = undoing.undo_own(batch, some, force)
+                    _delete(project, free)
+                else:
+                    counts = undoing.undo_older(batch, some)
+                for outcome, count in counts.items():
+                    result[outcome] += count
+                Import.objects.filter(pk=batch.pk).update(counts=batch.counts | {"undo": result})
+                done += len(some)
+                progress(done, len(older) + len(own), "Undoing the import")
+    batch.undone_at, batch.counts = timezone.now(), batch.counts | {"undo": result}
+    batch.save(update_fields=["undone_at", "counts"])
+    return result
+
+
+def _result_so_far(batch: Import) -> dict[str, Any]:
+    """An undo may be run again, after a crash or with `force`."""
+    earlier = batch.counts.get("undo", {})
+    touched = batch.project.posts.filter(Q(batch=batch) | Q(pk__in=batch.additions.values("post")))
+    releases = versions_holding(batch.project, set(touched.values_list("external_id", flat=True).iterator()))
+    result = {outcome: earlier.get(outcome, 0) for outcome in ("deleted", "unlabelled", "handed_on")}
+    return result | {"kept": 0, "releases": list(dict.fromkeys([*earlier.get("releases", []), *releases]))}
+
+
+def _lock(project: Project, posts: list[int]) -> None:
+    lock_project(project)
+    lock_posts(posts)
+
+
+def _delete(project: Project, ids: list[int]) -> None:
+    forget(project, ids)
+    undoing_imports.delete_posts(project, ids)
+
+
+def _in_turns(ids: list[int]) -> Iterator[list[int]]:
+    """Leaves the database's write lock free for a while between chunks."""
+    pause = 0.0
+    for some in slices(ids, CHUNK):
+        time.sleep(pause)
+        began = time.monotonic()
+        yield some
+        pause = (time.monotonic() - began) / 3

@@ -1,0 +1,1 @@
+"""Dashboards and agreement. Nothing here changes the corpus."""

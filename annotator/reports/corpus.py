@@ -1,0 +1,21 @@
+"""The decided mentions and links that the reports read."""
+
+from django.db.models import QuerySet
+
+from annotator.posts.models import Mention
+from annotator.projects.models import Project
+from annotator.workflow.models import Link
+
+
+def every_mention(project: Project, event: int | None = None) -> QuerySet[Mention]:
+    """Also those that are retired, or whose post is open again."""
+    return Mention.objects.filter(event__project=project, **({"event": event} if event else {}))
+
+
+def mentions_of(project: Project, event: int | None = None) -> QuerySet[Mention]:
+    return Mention.objects.decided() & every_mention(project, event)
+
+
+def links_of(project: Project, event: int | None = None) -> QuerySet[Link]:
+    links = Link.objects.decided().filter(mention__event__project=project)
+    return links.filter(mention__event=event) if event else links

@@ -1,0 +1,1 @@
+"""An admin's actions that reach into several apps."""

@@ -1,1 +1,0 @@
-"""The demo project, and the simulated colleagues who work in it beside a real person."""

@@ -1,0 +1,1 @@
+"""The demo's script, and the simulated colleagues who work beside a real person."""

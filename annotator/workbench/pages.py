@@ -1,0 +1,63 @@
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils.translation import gettext
+
+from annotator.projects.access import project_page
+from annotator.projects.models import Member, Project, Role
+from annotator.workbench.items import own_assignment
+from annotator.workbench.linking_words import CONTEXT_NAMES, LEVEL_NAMES
+from annotator.workbench.post_context import links_for
+from annotator.workflow.stages import PHASES
+
+
+@project_page(Role.ANNOTATOR)
+def label(request: HttpRequest, member: Member) -> HttpResponse:
+    return workbench(request, member, "workbench/label.html")
+
+
+@project_page(Role.META, Role.ADMIN)
+def review(request: HttpRequest, member: Member) -> HttpResponse:
+    return workbench(request, member, "workbench/review.html")
+
+
+@project_page()
+def link(request: HttpRequest, member: Member) -> HttpResponse:
+    return workbench(request, member, "workbench/link.html", levels=LEVEL_NAMES, contexts=CONTEXT_NAMES)
+
+
+@login_required
+def post_link(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    """The page has only the masked text of a link, which may no longer lead anywhere."""
+    assignment = own_assignment(request, pk, list(PHASES))
+    links = links_for(assignment.member, assignment.task.post)
+    if number >= len(links):
+        raise Http404
+    url = links[number].raw
+    return HttpResponseRedirect(url if url.lower().startswith("http") else f"https://{url}")
+
+
+def workbench(request: HttpRequest, member: Member, template: str, **context: Any) -> HttpResponse:
+    """Render a page that extends templates/workbench/base.html."""
+    project = member.project
+    context |= {
+        "types": types_json(project),
+        "guidelines": project.guidelines.get(version=project.guidelines_version),
+        "first_visit": not member.guidelines_seen,
+    }
+    if not member.guidelines_seen:  # The page opens them for a newcomer.
+        member.guidelines_seen = project.guidelines_version
+        member.save(update_fields=["guidelines_seen"])
+    return render(request, template, context)
+
+
+def types_json(project: Project) -> list[dict[str, Any]]:
+    """The types as static/js/types.js takes them."""
+    types = []
+    for code, kind in project.types_by_code.items():
+        merged = [former for former in project.merged_types if project.current_type(former) == code]
+        name = gettext(kind.name)
+        types.append({"code": code, "name": name, "key": kind.key, "colour": kind.colour, "merged": merged})
+    return types

@@ -1,0 +1,1 @@
+"""How far people agree, for the reports and the data card."""

@@ -1,0 +1,1 @@
+"""Measures, agreement and intervals."""

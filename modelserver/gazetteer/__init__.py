@@ -1,0 +1,1 @@
+"""Place data: its sources, its index, search, and the same-place rule."""

@@ -1,0 +1,1 @@
+"""Choosing the toponym that a mention means."""

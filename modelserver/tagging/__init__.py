@@ -1,0 +1,1 @@
+"""The models that find mentions, their training, and the choice of posts to label."""

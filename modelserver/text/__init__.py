@@ -1,0 +1,1 @@
+"""Tokens, spans, BIO tags, names and masking."""
