@@ -6,7 +6,7 @@ Item = TypeVar("Item")
 
 
 def slices(items: Iterable[Item], size: int = 200) -> Iterator[list[Item]]:
-    """The items in lists of `size`, read as they are needed. The default suits a query, which takes only so many ids."""
+    """The items in lists of `size`, read as they are needed. The default suits the ids of one query."""
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch

@@ -3,14 +3,24 @@ from typing import Any
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_lazy
 
+from annotator.gazetteer.level_names import LEVEL_NAMES
 from annotator.projects.access import project_page
 from annotator.projects.models import Member, Project, Role
 from annotator.workbench.items import own_assignment
-from annotator.workbench.linking_words import CONTEXT_NAMES, LEVEL_NAMES
 from annotator.workbench.post_context import links_for
 from annotator.workflow.stages import PHASES
+
+# What the link page calls each of `phases.CONTEXTS`.
+CONTEXT_NAMES = {
+    "event": gettext_lazy("The event"),
+    "hashtags": gettext_lazy("Hashtags"),
+    "urls": gettext_lazy("Links"),
+    "replies": gettext_lazy("Replies"),
+    "other_lms": gettext_lazy("Other places"),
+    "entities": gettext_lazy("Other names"),
+}
 
 
 @project_page(Role.ANNOTATOR)

@@ -16,11 +16,11 @@ from annotator.crowd.forms import ConsentForm
 from annotator.crowd.models import AT_WORK, WORD, Participant, Step, Study
 from annotator.crowd.recruiting import is_open
 from annotator.crowd.tutorial import lessons
+from annotator.gazetteer.level_names import LEVEL_NAMES
 from annotator.projects.errors import Conflict
 from annotator.projects.models import User
 from annotator.workbench.leasing import next_assignment
-from annotator.workbench.linking_words import CONTEXT_NAMES, LEVEL_NAMES
-from annotator.workbench.pages import workbench
+from annotator.workbench.pages import CONTEXT_NAMES, workbench
 from annotator.workbench.practice import exercise
 from annotator.workflow.offers import NoWork
 from annotator.workflow.stages import Stage

@@ -107,4 +107,4 @@ def test_cancelling_deletes_the_upload_and_the_stored_posts_get_suggestions(
     with django_capture_on_commit_callbacks(execute=True):
         run_jobs()
     assert (team.project.posts.count(), list((settings.MEDIA_ROOT / "uploads").iterdir())) == (1, [])
-    assert dict(Job.objects.values_list("kind", "state")) == {"import": "cancelled", "suggest": "queued"}
+    assert dict(Job.objects.values_list("kind", "state")) == {"import": "cancelled", "suggest": "done"}

@@ -53,9 +53,8 @@ def test_the_queue_follows_a_change_of_order(db, django_capture_on_commit_callba
     work(team)
 
     def choose(order):
-        team.project.order = order
-        with django_capture_on_commit_callbacks(execute=True):
-            team.project.save()
+        form = {"name": "Flood", "annotators": 3, "disputes": "review", "control_share": 0, "lease_minutes": 30}
+        team.person("admin").client.post("/p/flood/settings/", form | {"order": order})
         run_jobs()
         return list(Task.objects.filter(stage="label").values_list("rank", flat=True))
 

@@ -7,7 +7,6 @@ from annotator.learning import taggers
 from annotator.learning.models import Reading
 from annotator.posts.models import Suggestion
 from annotator.site.job_kinds import WORK
-from annotator.workflow.mentions import all_mentions, set_mentions
 from tests.learning.made import decide, sentences, suggested, tiny_transformer, work
 from tests.team import Team, run_jobs, span
 
@@ -82,17 +81,20 @@ def test_models_see_only_masked_text(team):
 
 
 def test_the_loop_wakes_after_a_few_decided_posts_and_after_a_correction(team, committing):
-    [first, *_] = decide(team, 5)
+    team.project.annotators = 1
+    team.project.save()
+    decide(team, 5)
     work(team)
-    with committing():
-        decide(team, 2, seed=1)
-    assert not waiting()
-    with committing():
-        decide(team, 1, seed=2)
-    assert waiting() == 1
+    people = team.annotators(2)
+    for number, (text, village) in enumerate(sentences(3, seed=1), 1):
+        team.post(text)
+        with committing():
+            people[0].label(span(text, village))
+        assert waiting() == (number == 3)
     run_jobs()
     with committing():
-        set_mentions(first, all_mentions(first), [], "correction")
+        for person in people:
+            person.answer("linking", correction={"spans": [], "reason": "No place"})
     assert waiting() == 1
     run_jobs()
     assert team.project.versions.count() == 3

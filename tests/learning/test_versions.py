@@ -118,7 +118,7 @@ def test_what_was_set_aside_is_forgotten(team):
     work(team)
     for decided in posts:
         undecide_post(decided)
-    triggers.forget(team.project)
+    triggers.forget(team.project, [decided.pk for decided in posts])
     run_jobs()
     assert (states(team), suggested(post)) == (["withdrawn"], [])
 

@@ -115,7 +115,8 @@ def test_the_check_for_harm_finds_each_kind(installation):
     installation.sql(
         """INSERT INTO workflow_assignment
            (task_id, member_id, slot, state, leased_at, expires_at, shown, answer, earlier, skip_reason, version)
-           SELECT t.id, m.id, m.id, 'submitted', CURRENT_TIMESTAMP, CURRENT_TIMESTAMP, '{}', '{"spans": []}', '[]', '', 1
+           SELECT t.id, m.id, m.id, 'submitted', CURRENT_TIMESTAMP, CURRENT_TIMESTAMP, '{}', '{"spans": []}', '[]',
+                  '', 1
            FROM workflow_task t, projects_member m WHERE m.name <> 'admin'"""
     )
     assert harm(installation, {1: [], 2: ["changed"], 99: []}) == {"lost": 2, "extra votes": 1, "half decided": 1}

@@ -1,6 +1,6 @@
 import pytest
 
-from annotator.workflow import slots
+from annotator.site.administration import project_settings
 from tests.team import Team, run_jobs
 
 
@@ -8,7 +8,7 @@ from tests.team import Team, run_jobs
 def test_posts_that_nobody_has_started_take_the_new_number(
     team, window, monkeypatch, django_capture_on_commit_callbacks
 ):
-    monkeypatch.setattr(slots, "WINDOW", window)
+    monkeypatch.setattr(project_settings, "WINDOW", window)
     started = team.post("Started")
     team.person().label()
     new, elsewhere = team.post("New"), Team("quake").post("New")

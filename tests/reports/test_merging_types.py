@@ -1,5 +1,6 @@
 from annotator.posts import windows
 from annotator.posts.models import Suggestion
+from annotator.site.administration import running
 from annotator.workflow.models import Assignment
 from tests.reports.work import act, judge, labelled, linked, place
 from tests.team import Team, run_jobs, span
@@ -54,7 +55,7 @@ def test_a_proposed_correction_follows_but_a_comment_does_not(team):
 
 
 def test_in_a_large_project_it_is_a_job(team, monkeypatch):
-    monkeypatch.setattr(windows, "AT_ONCE", 1)
+    monkeypatch.setattr(running, "SMALL_PROJECT", 1)
     monkeypatch.setattr(windows, "WINDOW", 2)
     posts = [team.post(TEXT, LANDMARK) for _ in range(3)]
 

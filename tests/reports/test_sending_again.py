@@ -1,4 +1,5 @@
 from annotator.posts import windows
+from annotator.site.administration import running
 from annotator.site.administration.reopening import run_resend
 from annotator.workflow.models import OPEN, Task
 from tests.reports.work import act, labelled, linked, place, vote
@@ -23,7 +24,9 @@ def test_the_posts_that_a_search_finds_go_round_again_and_keep_their_answers(tea
     assert reopened() == [(wanted.pk, "label")]
     assert wanted.tasks.get(stage="label", round=1).assignments.votes().count() == 3
     assert people[0].next()["post"]["external_id"] == wanted.external_id
-    assert "Kerala" not in team.project.log.get().action
+    asked, done = team.project.log.order_by("pk")
+    assert "Kerala" not in asked.action
+    assert done.action.endswith("went round again")
 
 
 def test_only_the_matching_mentions_are_linked_again(team):
@@ -47,7 +50,7 @@ def test_nothing_is_sent_without_the_tick_or_with_a_bad_filter(team):
 
 
 def test_in_a_large_project_it_is_a_job_that_can_run_twice(team, monkeypatch):
-    monkeypatch.setattr(windows, "AT_ONCE", 1)
+    monkeypatch.setattr(running, "SMALL_PROJECT", 1)
     monkeypatch.setattr(windows, "WINDOW", 2)
     meta, posts = team.person("meta"), [team.post(TEXT, CITY) for _ in range(3)]
 

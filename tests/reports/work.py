@@ -1,6 +1,8 @@
 """Answers on a chosen item, where the API would hand out whichever comes next."""
 
-from annotator.workflow.answers import submit
+from django.db import transaction
+
+from annotator.workflow.answers import Details, submit
 from annotator.workflow.models import OPEN
 from tests.team import span
 
@@ -10,13 +12,17 @@ def place(name, number=1, level="city", lat=10.0, lon=76.0):
     return {"id": f"osm:N{number}", "name": name, "level": level, **where}
 
 
+@transaction.atomic
 def vote(person, post, *spans, **more):
-    return submit(post.tasks.get(mention=None, state__in=OPEN), person.member, {"spans": list(spans), **more})
+    return submit(
+        post.tasks.get(mention=None, state__in=OPEN), person.member, {"spans": list(spans), **more}
+    ).assignment
 
 
+@transaction.atomic
 def judge(person, mention, toponym, group=None, **more):
     answer = {"toponym": toponym, "confidence": 3, "keyword": "", "comment": "", "features": {}, "correction": None}
-    return submit(mention.tasks.get(state__in=OPEN), person.member, answer | more, group=group)
+    return submit(mention.tasks.get(state__in=OPEN), person.member, answer | more, Details(group=group)).assignment
 
 
 def labelled(team, people, text, *annotations, **fields):

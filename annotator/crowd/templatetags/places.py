@@ -1,6 +1,6 @@
 from django import template
 
-from annotator.workbench.linking_words import LEVEL_NAMES
+from annotator.gazetteer.level_names import LEVEL_NAMES
 from modelserver.gazetteer.toponyms import LEVELS, Toponym
 
 register = template.Library()

@@ -34,4 +34,4 @@ def _filtered(request: HttpRequest, member: Member, report: Report, filters: typ
         options = {name: value if name == "event" else str(value or "") for name, value in form.cleaned_data.items()}
         shown = current(report, member.project, **options)
         context |= {"shown": shown, "figures": shown.figures}
-    return render(request, f"dashboards/{report.name}.html", context, status=200 if form.is_valid() else 400)
+    return render(request, f"reports/{report.name}.html", context, status=200 if form.is_valid() else 400)
