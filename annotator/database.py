@@ -1,14 +1,22 @@
-"""Two things that the ORM has no call for."""
+"""What the ORM has no call for."""
 
 from typing import Any
 
+from django.db import connection as default_connection
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 
 
 def has_more_than(rows: QuerySet[Any], count: int) -> bool:
     """Reads no further than that."""
     return rows[count:].exists()
+
+
+def lock_row(model: type[Model], pk: int) -> None:
+    """Lock a row until the transaction ends, without reading it."""
+    # SQLite has no row locks. Its transactions hold the one write lock from their start.
+    if default_connection.features.has_select_for_update:
+        list(model._base_manager.select_for_update(no_key=True).filter(pk=pk).order_by().values_list("pk"))
 
 
 def begin_snapshot(connection: BaseDatabaseWrapper) -> None:

@@ -15,6 +15,7 @@ import statistics
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -44,6 +45,34 @@ def work(client, kind, answer):
     """One next and one submit. Any failure ends the benchmark."""
     item = client.post(f"/api/projects/bench/{kind}/next/").raise_for_status().json()
     client.put(f"/api/{kind}/{item['id']}/", json=answer(item)).raise_for_status()
+
+
+class Annotator:
+    """Labels as the page does when it holds no other post: each submit brings the next one back."""
+
+    def __init__(self, client, answer):
+        self.client, self.answer = client, answer
+        self.item = None
+
+    def work(self):
+        item = self.item or self.client.post("/api/projects/bench/labeling/next/").raise_for_status().json()
+        reply = self.client.put(f"/api/labeling/{item['id']}/?next=1", json=self.answer(item))
+        self.item = reply.raise_for_status().json()["next"]
+
+
+def flat_out(rounds, seconds=15):
+    """Run each function over and over, all at once. Returns rounds a second, and how long each took."""
+    started = time.perf_counter()
+
+    def repeat(one_round):
+        took = []
+        while time.perf_counter() < started + seconds:
+            took.append(timed(one_round))
+        return took
+
+    with ThreadPoolExecutor(len(rounds)) as pool:
+        took = [each for run in pool.map(repeat, rounds) for each in run]
+    return round(len(took) / (time.perf_counter() - started), 1), took
 
 
 def first_candidate(item):
@@ -77,19 +106,15 @@ def peers(home, options):
     people = clients(site, 8)
     with site.serve("--no-demo") as server:
         wait_for(lambda: idle(site), 600)
-        figures["next_and_submit_ms"] = median_ms([timed(work, people[0], "labeling", gold) for _ in range(300)])
-        deadline = time.perf_counter() + 15
-
-        def flat_out(client):
-            took = []
-            while time.perf_counter() < deadline:
-                took.append(timed(work, client, "labeling", gold))
-            return took
-
-        with ThreadPoolExecutor(len(people)) as pool:
-            took = [seconds for run in pool.map(flat_out, people) for seconds in run]
-        figures["submits_a_second"] = round(len(took) / (time.perf_counter() - deadline + 15), 1)
-        figures |= {"p95_of_8_clients_ms": p95_ms(took), "posts_over_three": len(site.sql(OVER_THREE))}
+        annotators = [Annotator(client, gold) for client in people]
+        figures["next_and_submit_ms"] = median_ms([timed(annotators[0].work) for _ in range(300)])
+        figures["submits_a_second"], took = flat_out([annotator.work for annotator in annotators])
+        figures["p95_of_8_clients_ms"] = p95_ms(took)
+        wait_for(lambda: idle(site), 600)
+        in_two_requests = [partial(work, client, "labeling", gold) for client in people]
+        figures["in_two_requests_ms"] = median_ms([timed(in_two_requests[0]) for _ in range(300)])
+        figures["in_two_requests_a_second"], _took = flat_out(in_two_requests)
+        figures["posts_over_three"] = len(site.sql(OVER_THREE))
         wait_for(lambda: idle(site), 600)
         figures["link_next_and_submit_ms"] = median_ms(
             [timed(work, people[0], "linking", first_candidate) for _ in range(100)]

@@ -34,10 +34,10 @@ def check_in_place_of(real: Task, member: Member) -> Question | None:
         if participant.step == Step.QUALIFICATION:
             return _qualifying_question(participant, member, real)
     # Meta-annotators and admins can look the answers up.
-    if not real.rules.blind or member.oversees:
+    if not member.project.has_checks or not real.rules.blind or member.oversees:
         return None
-    rule = Rule.objects.filter(project=member.project_id).first()
-    if rule is None or random.random() >= scoring.chance_of_check(_recent_scores(member), rule.share, rule.bar):
+    rule = Rule.objects.get(project=member.project_id)
+    if random.random() >= scoring.chance_of_check(_recent_scores(member), rule.share, rule.bar):
         return None
     check = _choose_check(member, real, in_any_language=False)
     return Question(check.task, shown_with(check)) if check else None

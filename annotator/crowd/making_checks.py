@@ -53,6 +53,7 @@ def make_check(post: Post, mention: Mention | None = None, practice: bool = Fals
         save_check_task(check.task)
         check.save()
         Rule.objects.get_or_create(project=project)
+    Project.objects.filter(pk=project.pk).update(has_checks=True)
     return check
 
 

@@ -1,11 +1,10 @@
 """What wakes the learning loop. It all happens after the commit, so that nobody's submit holds a lock for it."""
 
 from collections.abc import Collection
-from datetime import datetime
 from functools import partial
 
 from django.db import transaction
-from django.db.models import Case, Exists, Func, IntegerField, OuterRef, Subquery, When
+from django.db.models import F
 
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import start
@@ -17,6 +16,7 @@ from annotator.workflow.models import Link, Task
 from modelserver.slicing import slices
 
 FEWEST_NEW_LINKS = 10
+LARGEST_STEP = 1000
 
 
 def after_decisions(tasks: list[Task]) -> None:
@@ -26,31 +26,28 @@ def after_decisions(tasks: list[Task]) -> None:
 
 def _wake_if_due(tasks: list[Task]) -> None:
     project = tasks[0].project
-    is_queued, learned_at, step, newly_decided = _loop_state(project)
-    if is_queued:
-        return
     if any(task.corrected for task in tasks):
         is_due = True
     elif tasks[0].mention_id is None:
-        is_due = tasks[0].post.decided_at is not None and (learned_at is None or newly_decided >= step)
+        is_due = tasks[0].post.decided_at is not None and _has_enough_new_posts(project)
     else:
-        is_due = any(task.sample == Sample.POOL for task in tasks) and ranker_is_due(project)
+        is_due = (
+            any(task.sample == Sample.POOL for task in tasks) and not _is_queued(project) and ranker_is_due(project)
+        )
     if is_due:
         start("suggest", project)
 
 
-def _loop_state(project: Project) -> tuple[bool, datetime | None, int, int]:
-    """Whether its job is queued, when it last learned, how many posts it waits for, and how many it has.
+def _has_enough_new_posts(project: Project) -> bool:
+    """Whether the loop's step of posts has been decided since it last learned. This follows every deciding submit."""
+    new_posts = Post.objects.filter(project=project.pk, decided_at__gt=F("project__loop__learned_at"))
+    # Each row brings the step along, which saves a query. There is no row if the loop has never learned.
+    steps = list(new_posts.values_list("project__loop__step", flat=True)[:LARGEST_STEP])
+    return not steps or len(steps) >= min(steps[0], LARGEST_STEP)
 
-    This follows every deciding submit, so it is one query.
-    """
-    queued = Exists(Job.objects.filter(project=project.pk, kind="suggest", args={}, state=Job.State.QUEUED))
-    decided = Post.objects.filter(project=project.pk, decided_at__gt=OuterRef("loop__learned_at"))
-    count = Subquery(decided.values(count=Func("pk", function="COUNT")))
-    # While no worker runs, the job stays queued and the posts grow without limit, so they are not counted then.
-    newly_decided = Case(When(queued, then=0), default=count, output_field=IntegerField())
-    state = Project.objects.filter(pk=project.pk).values_list(queued, "loop__learned_at", "loop__step", newly_decided)
-    return state.get()
+
+def _is_queued(project: Project) -> bool:
+    return Job.objects.filter(project=project.pk, kind="suggest", args={}, state=Job.State.QUEUED).exists()
 
 
 def forget(project: Project, post_ids: Collection[int]) -> None:

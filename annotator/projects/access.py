@@ -18,10 +18,11 @@ View = Callable[..., HttpResponseBase]
 
 def member_of(request: "HttpRequest | Request", slug: str, *roles: str) -> Member:
     """An outsider gets 404, so that a project's name does not leak; a member with none of the roles gets 403."""
-    memberships = Member.objects.filter(project__slug=slug, user=request.user.pk or 0, removed=False)
-    member = memberships.select_related("project").first()
-    if member is None:
-        raise Http404
+    memberships = Member.objects.select_related("project")
+    try:
+        member = memberships.get(project__slug=slug, user=request.user.pk or 0, removed=False)
+    except Member.DoesNotExist:
+        raise Http404 from None
     if roles and not member.has_role(*roles):
         raise PermissionDenied(f"This needs the role {' or '.join(roles)}.")
     return member

@@ -56,6 +56,8 @@ class Project(models.Model):
     # The open crowd studies, as {"name", "stage", "languages", "countries", "workers"}. Their items are not stranded.
     # `workers` is null while people can still join, and then the ids of the members who have not finished.
     recruiting = models.JSONField(default=list, blank=True)
+    # Whether it has ever had a check question. Without one, giving out work need not look for any.
+    has_checks = models.BooleanField(default=False)
     is_demo = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 

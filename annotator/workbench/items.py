@@ -1,7 +1,7 @@
 """An item as the endpoints give it, and what else they share."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote
 
 from django.core.exceptions import PermissionDenied
@@ -12,14 +12,15 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.posts.models import Post
+from annotator.joined_rows import JoinedRows
+from annotator.posts.models import Mention, Post
 from annotator.projects.models import Member, Project
 from annotator.projects.validation import validated
 from annotator.workbench.leasing import next_assignment
 from annotator.workbench.serializers import REASON_HEADER, SkipSerializer
 from annotator.workflow import answers, leases
 from annotator.workflow.answers import Details
-from annotator.workflow.models import Assignment, Reason
+from annotator.workflow.models import Assignment, Reason, Task
 from annotator.workflow.offers import NoWork
 from annotator.workflow.stages import may_work_at
 from modelserver.text.spans import Span, check_spans, load_spans
@@ -29,6 +30,21 @@ State = Assignment.State
 # Gives the fields that are particular to a stage.
 Presenter = Callable[[Assignment], dict[str, Any]]
 
+MAX_ID = 2**63 - 1
+_ASSIGNMENT_ROWS = JoinedRows(
+    """workflow_assignment assignment
+    JOIN projects_member member ON member.id = assignment.member_id
+    JOIN projects_project project ON project.id = member.project_id
+    JOIN workflow_task task ON task.id = assignment.task_id
+    JOIN posts_post post ON post.id = task.post_id
+    LEFT JOIN posts_mention mention ON mention.id = task.mention_id""",
+    assignment=Assignment,
+    member=Member,
+    project=Project,
+    task=Task,
+    post=Post,
+    mention=Mention,
+)
 STATE_NAMES: dict[str, str] = {State.LEASED: "open", State.SUBMITTED: "answered", State.SKIPPED: "skipped"}
 
 
@@ -75,7 +91,7 @@ def checked_spans(items: list[dict[str, Any]], post: Post, project: Project, fie
     """A span of a type that has been merged takes the remaining type."""
     spans = [span._replace(type=project.current_type(span.type)) for span in load_spans(items)]
     try:
-        check_spans(spans, post.masked, project.types_by_code)
+        check_spans(spans, post.masked, project.types_by_code if spans else ())
     except ValueError as error:
         raise serializers.ValidationError({field: [str(error)]}) from error
     return spans
@@ -124,15 +140,21 @@ def stale_reply(error: answers.StaleAnswer) -> Response:
 
 
 def own_assignment(request: HttpRequest | Request, pk: int, stages: Sequence[str]) -> Assignment:
-    own = Assignment.objects.filter(pk=pk, member__user=request.user.pk or 0, member__removed=False)
-    assignment = own.select_related("member__project", "task__post", "task__mention").first()
-    if assignment is None or assignment.task.stage not in stages:
+    """The signed-in person's assignment at one of these stages, with its member, project, task, post and mention."""
+    where = "assignment.id = %s AND member.user_id = %s AND NOT member.removed"
+    rows = _ASSIGNMENT_ROWS.fetch(where, [pk, request.user.pk]) if pk <= MAX_ID else []
+    if not rows or rows[0]["task"].stage not in stages:
         raise Http404
-    task = assignment.task
+    [row] = rows
+    assignment, task = row["assignment"], row["task"]
+    assignment.task = task
+    assignment.member = row["member"]
+    task.post = row["post"]
+    task.mention = row["mention"]
+    task.project = task.post.project = assignment.member.project = row["project"]
     if not may_work_at(assignment.member, task.stage):
         raise PermissionDenied(f"This needs the role {task.rules.role}.")
-    task.project = task.post.project = assignment.member.project
-    return assignment
+    return cast(Assignment, assignment)
 
 
 @extend_schema(summary="Skip an item; it goes to someone else", request=SkipSerializer, responses={204: None})

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotator.crowd.check_questions import check_in_place_of
+from annotator.database import lock_row
 from annotator.posts.models import Suggestion
 from annotator.projects.models import Member
 from annotator.workflow import leases
@@ -23,7 +24,8 @@ def next_assignment(member: Member, stages: Sequence[str], ahead: bool = False) 
     while True:
         # A turn of this loop locks one post at most, so two people who ask at once cannot deadlock.
         with transaction.atomic():
-            leases.lock_member(member)
+            # So that two of a person's requests do not each take a lease.
+            lock_row(Member, member.pk)
             held = leases.held_leases(member, stages)
             if len(held) > wanted:
                 lease = _renew(held[wanted], member)

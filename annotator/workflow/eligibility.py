@@ -1,5 +1,7 @@
 """Who may be given a task."""
 
+from typing import Any
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.projects.models import Member
@@ -33,6 +35,27 @@ def open_to(member: Member, stage: str, tasks: QuerySet[Task]) -> QuerySet[Task]
     """Those of one stage's tasks that the member serves and has had no hand in. Roles are the caller's concern."""
     own = barring_assignments(member.project.small_team, stage, INVOLVED).filter(member=member.pk)
     return ready(tasks.filter(served_by(member), ~Exists(own)), stage)
+
+
+def first_open_to_annotator(member: Member, queue: dict[str, Any]) -> Task | None:
+    """What `open_to` gives first at a blind stage, of the tasks whose columns have the values in `queue`.
+
+    Nearly all work is found here, so it is plain SQL. The workflow's seeded tests hold it to the same rules.
+    """
+    conditions = [f"task.{column} = %s" for column in queue]
+    params = list(queue.values())
+    for column, served in (("lang", member.languages or None), ("event_id", served_events(member))):
+        if served == []:
+            return None
+        if served:
+            conditions.append(f"task.{column} IN ({', '.join(['%s'] * len(served))})")
+            params += served
+    if queue["stage"] in PHASES:
+        conditions.append("EXISTS (SELECT 1 FROM posts_post WHERE id = task.post_id AND decided_at IS NOT NULL)")
+    sql = f"""SELECT * FROM workflow_task task WHERE {" AND ".join(conditions)} AND NOT EXISTS (
+        SELECT 1 FROM workflow_assignment WHERE task_id = task.id AND member_id = %s AND state <> 'lapsed'
+    ) ORDER BY task.rank LIMIT 1"""
+    return next(iter(Task.objects.raw(sql, [*params, member.pk])), None)
 
 
 def ready(tasks: QuerySet[Task], stage: str) -> QuerySet[Task]:

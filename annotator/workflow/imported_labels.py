@@ -148,7 +148,7 @@ def _vote_for(item: Item, imported: ImportedAnnotation) -> Assignment | Outcome:
     vote = Assignment(task=task, member=imported.member, slot=free_slots[0], answer=answer, version=1)
     vote.state = Assignment.State.SUBMITTED
     vote.leased_at = vote.expires_at = vote.submitted_at = now
-    item.assignments.append(vote)
+    item.add_assignment(vote)
     return vote
 
 

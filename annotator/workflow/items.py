@@ -3,12 +3,26 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from django.db.models import FilteredRelation, Q, QuerySet
+from django.db.models import QuerySet
 
-from annotator.posts.locks import lock_posts
+from annotator.database import lock_row
+from annotator.joined_rows import JoinedRows
 from annotator.posts.models import Mention, Post
-from annotator.projects.models import Project
+from annotator.projects.models import Event, Project
 from annotator.workflow.models import Assignment, Reason, Task, TaskState
+
+_ITEM_ROWS = JoinedRows(
+    """posts_post post
+    JOIN projects_event event ON event.id = post.event_id
+    JOIN workflow_task task ON task.post_id = post.id
+    LEFT JOIN posts_mention mention ON mention.id = task.mention_id
+    LEFT JOIN workflow_assignment assignment ON assignment.task_id = task.id""",
+    post=Post,
+    event=Event,
+    mention=Mention,
+    task=Task,
+    assignment=Assignment,
+)
 
 
 @dataclass
@@ -25,6 +39,10 @@ class Item:
         task.post = self.post
         task.mention = self.mention
         self.tasks[task.pk] = task
+
+    def add_assignment(self, assignment: Assignment) -> None:
+        assignment.task = self.tasks[assignment.task_id]
+        self.assignments.append(assignment)
 
     def current_tasks(self) -> list[Task]:
         """The tasks since the item was last started or reopened, oldest first."""
@@ -81,39 +99,48 @@ def starts_afresh(task: Task) -> bool:
 
 
 def lock_item_of(task: Task, project: Project) -> Item | None:
-    """Lock a task's item and read it afresh. None if an admin has deleted the post."""
-    for post in lock_posts([task.post_id]):
-        post.project = project
-        return read_item(post, task.mention_id, task.pk)
-    return None
+    """Lock a task's item and read it afresh. None if an admin has deleted the post.
 
-
-def read_item(post: Post, mention_id: int | None = None, check_id: int | None = None) -> Item:
-    """The caller holds the post's lock. Of the item's check questions, only the task `check_id` is read."""
-    mention = Mention.objects.get(pk=mention_id) if mention_id else None
+    Of the item's check questions, only this task is read, if it is one.
+    """
+    lock_row(Post, task.post_id)
+    on_item = "task.mention_id IS NULL" if task.mention_id is None else f"task.mention_id = {task.mention_id:d}"
+    where = f"post.id = %s AND {on_item} AND (task.state <> 'check' OR task.id = %s) ORDER BY task.id"
+    rows = _ITEM_ROWS.fetch(where, [task.post_id, task.pk])
+    if not rows:
+        return None
+    post, mention = rows[0]["post"], rows[0]["mention"]
+    post.project = project
+    post.event = rows[0]["event"]
     if mention:
         mention.post = post
     item = Item(post, mention)
-    tasks = Task.objects.filter(~Q(state=TaskState.CHECK) | Q(pk=check_id), post=post.pk, mention=mention_id)
-    _fill({post.pk: item}, tasks)
+    for row in rows:
+        if row["task"].pk not in item.tasks:
+            item.add_task(row["task"])
+        if row["assignment"]:
+            item.add_assignment(row["assignment"])
+    return item
+
+
+def read_item(post: Post, mention_id: int | None = None) -> Item:
+    """For a post that the caller has locked and read already."""
+    mention = post.mentions.get(pk=mention_id) if mention_id else None
+    item = Item(post, mention)
+    _fill({post.pk: item}, Task.objects.filter(post=post.pk, mention=mention_id))
     return item
 
 
 def read_post_items(project: Project, post_ids: Collection[int]) -> dict[int, Item]:
     """The items of many locked posts, by id."""
     items = {post.pk: Item(post, None) for post in project.posts.filter(pk__in=post_ids)}
-    _fill(items, Task.objects.filter(post__in=post_ids, mention=None).exclude(state=TaskState.CHECK))
+    _fill(items, Task.objects.filter(post__in=post_ids, mention=None))
     return items
 
 
 def _fill(items: dict[int, Item], tasks: QuerySet[Task]) -> None:
-    # One query reads both tables. It gives a task once for each of its assignments, and once if it has none.
-    rows = tasks.annotate(assignment=FilteredRelation("assignments")).select_related("assignment")  # type: ignore[misc]
-    for row in rows.order_by("pk"):
-        item = items[row.post_id]
-        if row.pk not in item.tasks:
-            item.add_task(row)
-        assignment = getattr(row, "assignment", None)
-        if assignment:
-            assignment.task = item.tasks[row.pk]
-            item.assignments.append(assignment)
+    for task in tasks.exclude(state=TaskState.CHECK).order_by("pk").prefetch_related("assignments"):
+        item = items[task.post_id]
+        item.add_task(task)
+        for assignment in task.assignments.all():
+            item.add_assignment(assignment)

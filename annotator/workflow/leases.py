@@ -19,15 +19,11 @@ State = Assignment.State
 Shown = dict[str, Any]
 
 
-def lock_member(member: Member) -> None:
-    """So that two of a person's requests do not each take a lease."""
-    list(Member.objects.select_for_update(no_key=True).filter(pk=member.pk).order_by().values_list("pk"))
-
-
 def held_leases(member: Member, stages: Sequence[str]) -> list[int]:
     """The ids of the member's leases, oldest first."""
-    leases = Assignment.objects.filter(member=member.pk, state=State.LEASED, task__stage__in=stages)
-    return list(leases.order_by("leased_at").values_list("pk", flat=True))
+    leases = Assignment.objects.filter(member_id=member.pk, state=State.LEASED)
+    held = sorted(leases.values_list("leased_at", "pk", "task__stage"))
+    return [lease_id for _leased_at, lease_id, stage in held if stage in stages]
 
 
 def renew(lease_id: int, project: Project) -> Assignment | None:
@@ -85,7 +81,7 @@ def take_slot(item: Item, task: Task, member: Member, shown: Shown | None = None
 
     if own is None:
         own = Assignment(task=task, member=member)
-        item.assignments.append(own)
+        item.add_assignment(own)
     if shown is not None:
         own.shown = shown
     own.slot = free_slots[0]

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -10,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from annotator.posts.models import Sample
 from annotator.projects.models import Member, Project
-from annotator.workflow.eligibility import open_to, ready, served_by
+from annotator.workflow.eligibility import first_open_to_annotator, open_to, ready, served_by
 from annotator.workflow.leases import held_leases
 from annotator.workflow.models import OPEN, Assignment, Task, TaskState
 from annotator.workflow.stages import STAGES, Stage, stages_before
@@ -30,9 +31,8 @@ class Offer(NamedTuple):
 def next_offer(member: Member, stages: Sequence[str]) -> Offer:
     """The member's own work comes before any that they would stand in for. Raises NoWork."""
     for stage in stages:
-        for tasks in _own_queues(member, stage):
-            if task := tasks.order_by("rank").first():
-                return Offer(task)
+        if member.has_role(STAGES[stage].role) and (task := _own_task(member, stage)):
+            return Offer(task)
     for stage in stages:
         for tasks in _stand_in_queues(member, stage):
             if task := tasks.order_by("rank").first():
@@ -43,25 +43,42 @@ def next_offer(member: Member, stages: Sequence[str]) -> Offer:
 def count_waiting(member: Member, stage: str, most: int = 1000) -> int:
     """About how many items the member could be given at a stage, counting no further than `most`."""
     count = len(held_leases(member, [stage]))
-    for queues in (_own_queues, _stand_in_queues):
-        for tasks in queues(member, stage):
-            if count >= most:
-                return most
-            count += tasks[: most - count].count()
+    for tasks in chain(_own_queues(member, stage), _stand_in_queues(member, stage)):
+        count += tasks[: max(0, most - count)].count()
+        if count >= most:
+            return most
     return min(count, most)
 
 
-def _own_queues(member: Member, stage: str) -> Iterator[QuerySet[Task]]:
+def _own_task(member: Member, stage: str) -> Task | None:
     """Started items come before new ones, so that items are finished."""
-    if not member.has_role(STAGES[stage].role):
-        return
-    project = member.project
-    tasks = open_to(member, stage, Task.objects.filter(project=project, stage=stage))
-    yield tasks.filter(state=TaskState.STARTED)
-    if abandoned := full_with_expired_lease(project, stage):
-        yield open_to(member, stage, Task.objects.filter(pk__in=abandoned))
-    for sample in _samples_in_turn(project):
-        yield tasks.filter(state=TaskState.NEW, sample=sample)
+    if task := _first_in_queue(member, stage, TaskState.STARTED):
+        return task
+    abandoned = full_with_expired_lease(member.project, stage)
+    if abandoned and (task := open_to(member, stage, Task.objects.filter(pk__in=abandoned)).order_by("rank").first()):
+        return task
+    for sample in _samples_in_turn(member.project):
+        if task := _first_in_queue(member, stage, TaskState.NEW, sample):
+            return task
+    return None
+
+
+def _first_in_queue(member: Member, stage: str, state: str, sample: str | None = None) -> Task | None:
+    queue = {"project_id": member.project_id, "stage": stage, "state": state}
+    if sample:
+        queue["sample"] = sample
+    if STAGES[stage].blind:
+        return first_open_to_annotator(member, queue)
+    return open_to(member, stage, Task.objects.filter(**queue)).order_by("rank").first()
+
+
+def _own_queues(member: Member, stage: str) -> Iterator[QuerySet[Task]]:
+    if member.has_role(STAGES[stage].role):
+        with_free_slot = Task.objects.filter(
+            project=member.project_id, stage=stage, state__in=[TaskState.NEW, TaskState.STARTED]
+        )
+        yield open_to(member, stage, with_free_slot)
+        yield open_to(member, stage, Task.objects.filter(pk__in=full_with_expired_lease(member.project, stage)))
 
 
 def _stand_in_queues(member: Member, stage: str) -> Iterator[QuerySet[Task]]:

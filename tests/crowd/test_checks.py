@@ -139,12 +139,12 @@ def test_only_a_decided_item_of_ones_own_project_becomes_a_check(team):
     assert Check.objects.get().task.post == gold
 
 
-def test_a_project_without_checks_pays_one_query_for_them(team):
+def test_a_project_without_checks_pays_nothing_for_them(team):
     new_posts(team, 1)
     person = team.person()
     with CaptureQueriesContext(connection) as queries:
         work(person, most=1)
-    assert sum("crowd_" in query["sql"] for query in queries) == 1
+    assert sum("crowd_" in query["sql"] for query in queries) == 0
 
 
 SPANS = st.dictionaries(st.integers(0, 5), st.tuples(st.integers(1, 3), st.sampled_from("ab"))).map(
