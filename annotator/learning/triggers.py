@@ -31,9 +31,8 @@ def _wake_if_due(tasks: list[Task]) -> None:
     elif tasks[0].mention_id is None:
         is_due = tasks[0].post.decided_at is not None and _has_enough_new_posts(project)
     else:
-        is_due = (
-            any(task.sample == Sample.POOL for task in tasks) and not _is_queued(project) and ranker_is_due(project)
-        )
+        teaches = any(task.sample == Sample.POOL for task in tasks)
+        is_due = teaches and not _is_queued(project) and ranker_is_due(project)
     if is_due:
         start("suggest", project)
 

@@ -35,4 +35,7 @@ def settle_proxies() -> None:
 
 
 def when_ready(server: Any) -> None:
-    gc.freeze()  # Or each worker's collector would write to, and so copy, the memory that they share.
+    # Otherwise each worker's collector would write to, and so copy, the memory that they share.
+    gc.freeze()
+    # A request makes many objects and few cycles, so collecting often only wastes time.
+    gc.set_threshold(10_000)

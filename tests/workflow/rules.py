@@ -116,7 +116,8 @@ def check(world, before, acknowledged, set_aside):
     for task in world.tasks.values():
         _slots(task, set_aside)
     for post in world.posts.values():
-        assert len(world.waiting(post.id)) == (0 if post.decided_at else 1), "a post is decided or waits, once"
+        is_wanted = not post.decided_at and not post.is_copy
+        assert len(world.waiting(post.id)) == is_wanted, "a post is decided, is a copy, or waits, once"
         _labels(world, post)
         _links(world, post)
         if post.id in before.posts:
