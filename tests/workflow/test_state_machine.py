@@ -7,10 +7,19 @@ import os
 
 import pytest
 
+from annotator.learning.ranking import Ranking
+from annotator.workbench import linking_item
 from tests.workflow.machine import Machine
 
 FIRST, LAST = map(int, os.environ.get("TEST_SEEDS", "0-5").split("-"))
 STEPS = 30
+
+
+@pytest.fixture(autouse=True)
+def no_candidates(monkeypatch):
+    """The runs choose their own places, and ranking candidates would take a fifth of their time."""
+    monkeypatch.setattr(linking_item, "candidates_for", lambda task, mention: Ranking([], False, "none"))
+    monkeypatch.setattr(linking_item, "_surroundings", lambda task: [])
 
 
 @pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
