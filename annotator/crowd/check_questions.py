@@ -12,8 +12,8 @@ from annotator.crowd import scoring
 from annotator.crowd.check_suggestions import shown_with, shown_wrongly
 from annotator.crowd.making_checks import live_checks
 from annotator.crowd.models import AT_WORK, Check, Mark, Participant, Rule, Step
+from annotator.crowd.participation import skipped_too_much
 from annotator.crowd.qualification import may_start_right
-from annotator.crowd.studies import skipped_too_much
 from annotator.crowd.suspension import pause
 from annotator.projects.models import LogEntry, Member
 from annotator.workflow.eligibility import served_by
@@ -83,9 +83,7 @@ def _due_another_item(member: Member, stage: str) -> Participant:
     participant = at_work.select_related("study").first()
     if participant:
         counts = participant.counts()
-        study = participant.study
-        wanted = study.questions if participant.step == Step.QUALIFICATION else study.items
-        if counts.done + counts.held < wanted and not skipped_too_much(participant, counts):
+        if counts.done + counts.held < participant.items_wanted and not skipped_too_much(participant, counts):
             return participant
     raise NoWork(_("There is nothing more in this step."))
 

@@ -16,33 +16,49 @@ from modelserver.text.tokens import tokenize
 
 # A right suggestion cannot tell someone who reads from someone who accepts everything, so this share is spoiled.
 SPOILED = 0.5
+# A false mention is a word of at least this length, and at least this far from any real one.
+SHORTEST_WORD = 4
+SMALLEST_GAP = 2
 
 
-def prepare(check: Check) -> dict[str, Any]:
+def choose_suggestion(check: Check) -> dict[str, Any]:
+    """What a new check will suggest, as `Check.carries` stores it."""
     task = check.task
     if task.unaided or check.practice:
         return {}
     spoil = random.random() < SPOILED
     if check.link:
-        listed = gazetteer_order(cast(Mention, task.mention)).toponyms
+        candidates = gazetteer_order(cast(Mention, task.mention)).toponyms
+        if not candidates:
+            return {}
         wrong = _wrong_candidates(check)
-        return {"first": listed[0]["id"], "decoy": wrong[0] if spoil and wrong else None} if listed else {}
-    spans = _before_deciding(task.post)
+        return {"first": candidates[0]["id"], "decoy": wrong[0] if spoil and wrong else None}
+    spans = _first_suggestion(task.post)
     if spoil and spans == load_spans(check.answer()["spans"]):
         spans = spoiled(spans, task.post.masked, list(task.project.types_by_code))
     return {"suggestions": dump_spans(spans)}
 
 
 def spoiled(spans: Sequence[Span], text: str, types: Sequence[str]) -> list[Span]:
-    """With one of a tagger's two plain mistakes: a place missed, or a word taken for one."""
-    words = [Span(start, end, random.choice(types)) for start, end in tokenize(text) if text[start:end].isalpha()]
-    # A word beside a place could pass for a part of its name.
-    apart = [
-        w for w in words if w.end - w.start > 3 and not any(w.start - 2 < s.end and s.start < w.end + 2 for s in spans)
-    ]
-    if apart and (not spans or random.random() < 0.5):
-        return [*spans, random.choice([word for word in apart if text[word.start].isupper()] or apart)]
+    """The spans with one of a tagger's two plain mistakes: a word taken for a place, or a place missed."""
+    words = _unmarked_words(spans, text, types)
+    if words and (not spans or random.random() < 0.5):
+        capitalised = [word for word in words if text[word.start].isupper()]
+        return [*spans, random.choice(capitalised or words)]
     return random.sample(spans, max(0, len(spans) - 1))
+
+
+def _unmarked_words(spans: Sequence[Span], text: str, types: Sequence[str]) -> list[Span]:
+    """Each with a random type. A word beside a place is left out, as it could pass for a part of its name."""
+    words = []
+    for start, end in tokenize(text):
+        if not text[start:end].isalpha():
+            continue
+        word = Span(start, end, random.choice(types))
+        with_margin = word._replace(start=start - SMALLEST_GAP, end=end + SMALLEST_GAP)
+        if end - start >= SHORTEST_WORD and not any(with_margin.overlaps(span) for span in spans):
+            words.append(word)
+    return words
 
 
 def shown_with(check: Check) -> dict[str, Any]:
@@ -71,7 +87,7 @@ def _wrong_candidates(check: Check) -> list[str]:
     return [toponym["id"] for toponym in listed if not (right and same_place(toponym, right))]
 
 
-def _before_deciding(post: Post) -> list[Span]:
+def _first_suggestion(post: Post) -> list[Span]:
     """What the post's own annotators were shown first, or else what a model that has learned nothing would show."""
     votes = Assignment.objects.votes().filter(task__post=post, task__stage=Stage.LABEL, shown__has_key="suggestions")
     first = votes.order_by("submitted_at").first()

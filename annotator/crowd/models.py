@@ -10,15 +10,16 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from annotator.projects.models import Member, Project
+from annotator.workflow.mentions import current_spans
 from annotator.workflow.models import Assignment, Link, Task
 from annotator.workflow.stages import Stage
 from modelserver.text.spans import dump_spans
 
 State = Assignment.State
-# Of one decision for many mentions, only the item on which it was made is a piece of work.
+# One decision for many mentions counts as one piece of work: the assignment that was on the screen.
 ON_SCREEN = Q(group=None) | Q(group=F("pk"))
 STAGES = [(Stage.LABEL, "Labelling"), (Stage.LINK1, "Linking, phase 1")]
-# Nothing that a spreadsheet could take for a formula, or an address for anything but a value.
+# Ids and codes go into spreadsheets and addresses, so they hold nothing that either would interpret.
 WORD = RegexValidator(r"\A[A-Za-z0-9][A-Za-z0-9_.@-]*\Z", _("Use Latin letters and digits, and _ . @ or - after them."))
 
 
@@ -65,7 +66,7 @@ class Check(models.Model):
     link = models.ForeignKey(Link, models.CASCADE, null=True, related_name="+")
     practice = models.BooleanField(default=False)
     note = models.CharField(max_length=500, blank=True)  # explains a practice item's answer
-    # {"suggestions": spans}, or for a mention {"first": id, "decoy": id}: see suggesting.py.
+    # {"suggestions": spans}, or for a mention {"first": id, "decoy": id}: see check_suggestions.py.
     carries = models.JSONField(default=dict)
     withdrawn = models.BooleanField(default=False)
 
@@ -74,7 +75,7 @@ class Check(models.Model):
     def answer(self) -> dict[str, Any]:
         if self.link:
             return {"toponym": self.link.toponym}
-        return {"spans": dump_spans(it.span for it in self.task.post.mentions.all() if not it.retired_at)}
+        return {"spans": dump_spans(current_spans(self.task.post.mentions.all()))}
 
 
 class Mark(models.Model):
@@ -84,7 +85,7 @@ class Mark(models.Model):
     question = models.ForeignKey(Check, models.CASCADE, related_name="marks")
     member = models.ForeignKey(Member, models.CASCADE, related_name="marks")
     score = models.FloatField()
-    # Towards a pause. A qualification does not, nor does what came before an admin let the person go on.
+    # Whether it counts towards a pause. A qualification's marks do not, nor those from before an admin let them go on.
     counts = models.BooleanField(default=True)
 
 
@@ -182,7 +183,7 @@ class Participant(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
     member = models.ForeignKey(Member, models.CASCADE, related_name="participations")
-    # What the platform or the person said. It can be forged, so it opens nothing.
+    # The id that the platform or the worker gave. Anyone can forge it, so it never signs anyone in.
     external_id = models.CharField(max_length=100, db_index=True)
     prolific = models.BooleanField(default=False)
     prolific_study = models.CharField(max_length=100, blank=True)
@@ -207,6 +208,11 @@ class Participant(models.Model):
     @property
     def code(self) -> str:
         return str(self.codes[-1]) if self.codes else ""
+
+    @property
+    def items_wanted(self) -> int:
+        """How many the qualification or the batch holds, whichever they are at."""
+        return self.study.questions if self.step == Step.QUALIFICATION else self.study.items
 
     def note_code(self, code: str) -> None:
         if code != self.code:

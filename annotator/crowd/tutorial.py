@@ -15,7 +15,8 @@ from annotator.workflow.stages import Stage
 from modelserver.gazetteer.toponyms import Toponym
 from modelserver.text.spans import Span, load_spans
 
-PRACTICE, EXAMPLES = 3, 2
+PRACTICE_ITEMS = 3
+WORKED_EXAMPLES = 2
 
 _TWO = gettext_lazy("A town and its country are two places, each with its own type.")
 _NONE = gettext_lazy("A place with no name is not marked. Submit such a post as it is.")
@@ -59,59 +60,78 @@ class Lesson(NamedTuple):
     toponym: Toponym | None = None
 
     @property
-    def pieces(self) -> list[dict[str, Any]]:
-        return pieces(self.post, self.spans)
-
-
-def pieces(post: Post, spans: list[Span]) -> list[dict[str, Any]]:
-    """For templates/crowd/marked.html."""
-    text, types, at = post.masked, post.project.types_by_code, 0
-    parts: list[dict[str, Any]] = []
+    def pieces(post: Post, spans: list[Span]) -> list[dict[str, Any]]:
+    """The post's text in marked and unmarked stretches, as templates/crowd/marked.html takes it."""
+    text = post.masked
+    types = post.project.types_by_code
+    stretches: list[dict[str, Any]] = []
+    position = 0
     for start, end, code in spans:
-        parts += [{"text": text[at:start]}, {"text": text[start:end], "type": code, "name": str(types.get(code, ""))}]
-        at = end
-    return [*parts, {"text": text[at:]}]
+        stretches.append({"text": text[position:start]})
+        stretches.append({"text": text[start:end], "type": code, "name": str(types.get(code, ""))})
+        position = end
+    stretches.append({"text": text[position:]})
+    return stretches
 
 
 def lesson_of(check: Check) -> Lesson:
     task = check.task
-    spans = [task.mention.span] if task.mention else load_spans(check.answer()["spans"])
-    return Lesson(task.post, spans, check.note, check.link.toponym if check.link else None)
+    if task.mention and check.link:
+        return Lesson(task.post, [task.mention.span], check.note, check.link.toponym)
+    return Lesson(task.post, load_spans(check.answer()["spans"]), check.note)
 
 
 def lessons(member: Member, stage: str) -> tuple[list[Lesson], list[Lesson]]:
-    """The practice round, and the worked examples."""
-    own = live_checks(member.project, stage).filter(practice=True, task__in=Task.objects.filter(served_by(member)))
-    taught = [lesson_of(check) for check in own.with_answers().order_by("pk")[: PRACTICE + EXAMPLES]]
-    if len(taught) > PRACTICE:
-        return taught[:PRACTICE], taught[PRACTICE:]
-    lang = member.languages[0] if len(member.languages) == 1 else "ar" if get_language() == "ar" else "en"
-    made_up = (_made_up_posts if stage == Stage.LABEL else _made_up_mentions)(member.project, lang)
-    split = PRACTICE if stage == Stage.LABEL else len(made_up) - 1
-    return taught or made_up[:split], made_up[split:]
+    """The practice round, and the worked examples. Made-up posts stand in for whichever the project lacks."""
+    served = Task.objects.filter(served_by(member))
+    checks = live_checks(member.project, stage).filter(practice=True, task__in=served).with_answers().order_by("pk")
+    own = [lesson_of(check) for check in checks[: PRACTICE_ITEMS + WORKED_EXAMPLES]]
+    if len(own) > PRACTICE_ITEMS:
+        return own[:PRACTICE_ITEMS], own[PRACTICE_ITEMS:]
+
+    lang = _language_for(member)
+    if stage == Stage.LABEL:
+        made_up = _made_up_posts(member.project, lang)
+        return own or made_up[:PRACTICE_ITEMS], made_up[PRACTICE_ITEMS:]
+    made_up = _made_up_mentions(member.project, lang)
+    return own or made_up[:-1], made_up[-1:]
+
+
+def _language_for(member: Member) -> str:
+    if len(member.languages) == 1:
+        return str(member.languages[0])
+    return "ar" if get_language() == "ar" else "en"
 
 
 def _made_up_posts(project: Project, lang: str) -> list[Lesson]:
-    codes = _codes(project)
-    if not {"city", "country"} <= codes.keys():
+    type_for = _type_for_level(project)
+    if "city" not in type_for or "country" not in type_for:
         return []
-    return [
-        Lesson(_post(project, text, lang), [_span(text, name, codes[level]) for name, level in places.items()], note)
-        for text, places, note in _TO_LABEL[lang]
-    ]
+    made_up = []
+    for text, places, note in _TO_LABEL[lang]:
+        spans = [_span(text, name, type_for[level]) for name, level in places.items()]
+        made_up.append(Lesson(_post(project, text, lang), spans, note))
+    return made_up
 
 
 def _made_up_mentions(project: Project, lang: str) -> list[Lesson]:
-    found, code = [], _codes(project).get("city", "")
+    town_type = _type_for_level(project).get("city", "")
+    made_up = []
     for text, name, country in _TO_LINK[lang]:
-        towns = (it for it in search(project, name).toponyms if (it["level"], it["country_code"]) == ("city", country))
-        if town := next(towns, None):
-            found.append(Lesson(_post(project, text, lang), [_span(text, name, code)], str(_CLUE), town))
-    return found
+        for toponym in search(project, name).toponyms:
+            if toponym["level"] == "city" and toponym["country_code"] == country:
+                made_up.append(Lesson(_post(project, text, lang), [_span(text, name, town_type)], str(_CLUE), toponym))
+                break
+    return made_up
 
 
-def _codes(project: Project) -> dict[str, str]:
-    return {level: kind.code for kind in reversed(project.types_by_code.values()) for level in kind.levels}
+def _type_for_level(project: Project) -> dict[str, str]:
+    """The code of the first type that stands for each level."""
+    codes: dict[str, str] = {}
+    for mention_type in project.types_by_code.values():
+        for level in mention_type.levels:
+            codes.setdefault(level, mention_type.code)
+    return codes
 
 
 def _post(project: Project, text: str, lang: str) -> Post:

@@ -1,14 +1,14 @@
 from django.urls import path
 
-from annotator.crowd import views
+from annotator.crowd.views import checks, people, studies
 
 urlpatterns = [
-    path("p/<slug:slug>/studies/", views.studies, name="studies"),
-    path("p/<slug:slug>/studies/<int:pk>/", views.studies, name="change_study"),
-    path("p/<slug:slug>/studies/<int:pk>/participants.csv", views.participants, name="participants"),
-    path("p/<slug:slug>/checks/", views.checks, name="checks"),
-    path("p/<slug:slug>/checks/new/", views.new_check, name="new_check"),
-    path("p/<slug:slug>/checks/<int:pk>/", views.change_check, name="change_check"),
-    path("p/<slug:slug>/people/", views.people, name="people"),
-    path("p/<slug:slug>/people/<int:pk>/", views.change_person, name="change_person"),
+    path("p/<slug:slug>/studies/", studies.studies_page, name="studies"),
+    path("p/<slug:slug>/studies/<int:pk>/", studies.studies_page, name="change_study"),
+    path("p/<slug:slug>/studies/<int:pk>/participants.csv", studies.participants_csv, name="participants"),
+    path("p/<slug:slug>/checks/", checks.checks_page, name="checks"),
+    path("p/<slug:slug>/checks/new/", checks.new_check, name="new_check"),
+    path("p/<slug:slug>/checks/<int:pk>/", checks.change_check, name="change_check"),
+    path("p/<slug:slug>/people/", people.people_page, name="people"),
+    path("p/<slug:slug>/people/<int:pk>/", people.change_person, name="change_person"),
 ]

@@ -19,7 +19,9 @@ from annotator.projects.authority import account_named
 from annotator.projects.models import User
 from annotator.projects.tokens import new_token, use_sign_in_link, void_links, working_link
 
-ATTEMPTS, WINDOW = 10, timedelta(minutes=15)
+# A name is locked after this many wrong passwords within this time.
+MAX_ATTEMPTS = 10
+ATTEMPT_WINDOW = timedelta(minutes=15)
 
 
 class SignInForm(AuthenticationForm):
@@ -30,11 +32,11 @@ class SignInForm(AuthenticationForm):
 
     def clean(self) -> dict[str, Any]:
         username = self.cleaned_data.get("username", "").lower()[:150]
-        SignInAttempt.objects.filter(at__lt=timezone.now() - WINDOW).delete()
+        SignInAttempt.objects.filter(at__lt=timezone.now() - ATTEMPT_WINDOW).delete()
         # Stored before the password is tried, so that guesses sent all at once are counted too.
         SignInAttempt.objects.create(username=username)
         attempts = SignInAttempt.objects.filter(username=username)
-        if attempts.count() > ATTEMPTS:
+        if attempts.count() > MAX_ATTEMPTS:
             raise ValidationError(_("Too many tries. Wait 15 minutes, or ask an admin for a sign-in link."))
         cleaned = super().clean()
         if self.get_user():
@@ -65,23 +67,22 @@ def use_link(request: HttpRequest, secret: str) -> HttpResponse:
 @never_cache
 @login_required
 def account(request: HttpRequest) -> HttpResponse:
-    user, action, token = cast(User, request.user), request.POST.get("action"), None
+    user = cast(User, request.user)
+    action = request.POST.get("action")
     # A new link is how someone who forgot their password gets back in, so it must let them set another.
     knows_password = user.has_usable_password() and not request.session.get("came_by_link")
-    form = (PasswordChangeForm if knows_password else SetPasswordForm)(
-        user, request.POST if action == "password" else None
-    )
+    form_class = PasswordChangeForm if knows_password else SetPasswordForm
+    form = form_class(user, request.POST if action == "password" else None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
         void_links(user)
         request.session.pop("came_by_link", None)
         messages.success(request, _("Your password is set."))
         return redirect("account")
-    if action == "token":
-        token = new_token(user)
-    elif action == "revoke":
-        user.tokens.filter(hint__in=[hint for hint in request.POST.getlist("hint") if hint.isalnum()]).delete()
+    if action == "revoke":
+        hints = [hint for hint in request.POST.getlist("hint") if hint.isalnum()]
+        user.tokens.filter(hint__in=hints).delete()
         return redirect("account")
-    return render(
-        request, "projects/account.html", {"form": form, "token": token, "tokens": user.tokens.order_by("id")}
-    )
+    token = new_token(user) if action == "token" else None
+    context = {"form": form, "token": token, "tokens": user.tokens.order_by("id")}
+    return render(request, "projects/account.html", context)

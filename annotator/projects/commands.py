@@ -17,7 +17,8 @@ from annotator.outages import describe, outage
 from annotator.projects.errors import Conflict, in_words
 from annotator.projects.models import Project
 
-_SETTING_UP = 0x746F706F  # any number, so long as every machine asks PostgreSQL for the same lock
+# Any number will do, so long as every machine asks PostgreSQL for the same lock.
+_SETTING_UP = 0x746F706F
 
 
 @contextlib.contextmanager
@@ -39,12 +40,15 @@ def prepare_database() -> None:
     executor = MigrationExecutor(connection)
     refuse_later_version(executor.loader, executor.loader.applied_migrations, "The database")
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        with setting_up():  # `migrate` plans afresh, so whoever waited here finds nothing left to do.
+        # `migrate` plans afresh, so whoever waited for the lock finds nothing left to do.
+        with setting_up():
             call_command("migrate", verbosity=0, skip_checks=True)
 
 
 def refuse_later_version(loader: MigrationLoader, applied: Iterable[tuple[str, str]], what: str) -> None:
-    known = {key for name, migration in loader.disk_migrations.items() for key in (name, *migration.replaces)}
+    known = set(loader.disk_migrations)
+    for migration in loader.disk_migrations.values():
+        known.update(migration.replaces)
     if unknown := set(applied) - known:
         raise ValidationError(
             f"{what} was written by a later version of Toponymist, with the migration {'.'.join(min(unknown))}. "

@@ -1,4 +1,4 @@
-"""Services raise ValidationError for bad input and Conflict for input that came too late; this words both."""
+"""Services raise ValidationError for bad input, and Conflict for input that came too late."""
 
 from django.core.exceptions import ValidationError
 
@@ -11,5 +11,6 @@ def in_words(error: ValidationError | Conflict) -> str:
     if isinstance(error, Conflict):
         return str(error)
     if hasattr(error, "error_dict"):
-        return " ".join(f"{field}: {' '.join(said)}" for field, said in error.message_dict.items())
+        sentences = [f"{field}: {' '.join(messages)}" for field, messages in error.message_dict.items()]
+        return " ".join(sentences)
     return " ".join(error.messages)

@@ -76,6 +76,15 @@ def _other_languages() -> list[str]:
     return [language for language, _name in settings.LANGUAGES if language != settings.LANGUAGE_CODE]
 
 
+def _codes_for(names: list[str]) -> list[str]:
+    """A type's code is its name's Latin words. Where that is empty or not unique, it is T and the type's number."""
+    spelled = ["_".join(regex.findall("[A-Za-z]+", name))[:20].upper() for name in names]
+    codes = []
+    for number, code in enumerate(spelled, 1):
+        codes.append(code if code and spelled.count(code) == 1 else f"T{number}")
+    return codes
+
+
 class NewProjectForm(TranslationFields, forms.ModelForm):
     TYPE_SETS = [
         ("crisis", "Crisis: 6 broad types, from country to landmark"),
@@ -110,8 +119,7 @@ class NewProjectForm(TranslationFields, forms.ModelForm):
             raise ValidationError("Name your types here and choose “My own”, or do neither.")
         if not names:
             return type_set(chosen)
-        codes = ["_".join(regex.findall("[A-Za-z]+", name))[:20].upper() for name in names]
-        codes = [code if code and codes.count(code) == 1 else f"T{n}" for n, code in enumerate(codes, 1)]
+        codes = _codes_for(names)
         try:
             return make_types([{"code": code, "name": name} for code, name in zip(codes, names, strict=True)])
         except ValidationError as error:

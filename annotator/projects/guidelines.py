@@ -55,7 +55,7 @@ def note_type_change(project: Project, change: str) -> None:
 
 def _locked_guidelines(project: Project) -> Guidelines:
     project.guidelines_version = lock_project(project).guidelines_version
-    return project.guidelines.get(version=project.guidelines_version)
+    return project.current_guidelines()
 
 
 def _revised(current: Guidelines, text: str, translations: dict[str, str]) -> Guidelines:

@@ -68,6 +68,9 @@ class Project(models.Model):
     def types_by_code(self) -> dict[str, "MentionType"]:
         return {mention_type.code: mention_type for mention_type in self.types.all()}
 
+    def current_guidelines(self) -> "Guidelines":
+        return self.guidelines.get(version=self.guidelines_version)
+
     def active_team(self) -> models.QuerySet["Member"]:
         """The members who can be counted on for work, which leaves out crowd workers and imported annotators."""
         return self.members.filter(kind=Member.Kind.TEAM, removed=False, paused="")

@@ -57,7 +57,11 @@ def add_member(
         user.save()
     member = Member.objects.filter(project=project, user=user).first() or Member(project=project, user=user)
     if member.removed:
-        member.roles, member.countries, member.languages, member.removed = [], [], [], False
+        # They start afresh, with none of the roles that they had.
+        member.removed = False
+        member.roles = []
+        member.countries = []
+        member.languages = []
     member.name = user.username
     member.roles = [role for role in Role.values if role in {*member.roles, *roles}]
     member.countries = country_codes([*member.countries, *countries])

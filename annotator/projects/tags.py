@@ -49,9 +49,13 @@ def percent(share: float | None) -> str:
 
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.Context, name: str, text: str) -> str:
-    url, here = reverse(name, args=[context["project"].slug]), context["request"].path
-    current = here == url or (name != "project" and here.startswith(url))
-    return format_html('<a href="{}"{}>{}</a>', url, mark_safe(' aria-current="page"') if current else "", text)
+    url = reverse(name, args=[context["project"].slug])
+    path = context["request"].path
+    # Every page of the project lies under the overview's address.
+    is_current = path == url or (name != "project" and path.startswith(url))
+    if is_current:
+        return format_html('<a href="{}" aria-current="page">{}</a>', url, text)
+    return format_html('<a href="{}">{}</a>', url, text)
 
 
 @register.simple_tag

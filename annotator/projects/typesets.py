@@ -1,6 +1,7 @@
 """The built-in type sets, and reading an admin's own."""
 
 import json
+from collections import Counter
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -98,10 +99,11 @@ def make_types(rows: Any) -> list[MentionType]:
     """Check a list of `{"code", "name", ...}`, and give a key and colour to those that have none."""
     if not rows or not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise ValidationError({"types": 'Give a list of types such as [{"code": "city", "name": "City"}].'})
-    free_keys = (key for key in KEYS if all(key != str(row.get("key")) for row in rows))
+    used_keys = {str(row.get("key")) for row in rows}
+    free_keys = (key for key in KEYS if key not in used_keys)
     types = []
     for number, (row, colour) in enumerate(zip(rows, cycle(COLOURS)), 1):
-        kind = MentionType(
+        mention_type = MentionType(
             code=row.get("code", ""),
             name=row.get("name", ""),
             definition=row.get("definition") or "",
@@ -110,21 +112,30 @@ def make_types(rows: Any) -> list[MentionType]:
             levels=row.get("levels") or [],
         )
         try:
-            if unknown := row.keys() - {"code", "name", "definition", "key", "colour", "levels"}:
-                raise ValidationError(f"{', '.join(sorted(unknown))}: a type has no such field.")
-            kind.clean_fields(exclude=["project"])
-            if not isinstance(kind.levels, list) or any(level not in LEVELS for level in kind.levels):
-                raise ValidationError({"levels": f"Give a list from {', '.join(LEVELS)}."})
+            _check_fields(row, mention_type)
         except ValidationError as error:
             raise ValidationError({"types": f"Type {number}, {in_words(error)}"}) from error
-        types.append(kind)
+        types.append(mention_type)
     check_distinct(types)
     return types
 
 
 def check_distinct(types: list[MentionType]) -> None:
-    # Import takes a type's code or its name, so neither may be another type's code or name.
-    words = [word for kind in types for word in {kind.code.casefold(), kind.name.casefold()}]
-    for values in (words, [kind.key for kind in types if kind.key]):
-        if repeated := sorted({value for value in values if values.count(value) > 1}):
+    words: Counter[str] = Counter()
+    keys: Counter[str] = Counter()
+    for mention_type in types:
+        # Import takes a type's code or its name, so neither may be another type's code or name.
+        words.update({mention_type.code.casefold(), mention_type.name.casefold()})
+        keys.update(mention_type.key)
+    for counts in (words, keys):
+        repeated = sorted(value for value, count in counts.items() if count > 1)
+        if repeated:
             raise ValidationError({"types": f"Two types share the code, name or key {', '.join(repeated)}."})
+
+
+def _check_fields(row: dict[str, Any], mention_type: MentionType) -> None:
+    if unknown := row.keys() - {"code", "name", "definition", "key", "colour", "levels"}:
+        raise ValidationError(f"{', '.join(sorted(unknown))}: a type has no such field.")
+    mention_type.clean_fields(exclude=["project"])
+    if not isinstance(mention_type.levels, list) or any(level not in LEVELS for level in mention_type.levels):
+        raise ValidationError({"levels": f"Give a list from {', '.join(LEVELS)}."})

@@ -1,3 +1,5 @@
+"""The demo project, which the first run makes."""
+
 from typing import Any
 
 from django.db import transaction
@@ -11,7 +13,13 @@ from annotator.workbench.demo.script import COLLEAGUES, script, script_file
 from annotator.workflow.models import OPEN
 from annotator.workflow.stages import Stage
 
-SLUG, GUEST = "demo", "demo-annotator"
+SLUG = "demo"
+GUEST = "demo-annotator"
+ANSWERED_BY_COLLEAGUES = {
+    Stage.LABEL: ("labelled", "linked", "passed"),
+    Stage.LINK1: ("linked", "passed"),
+    Stage.LINK2: ("passed",),
+}
 
 
 @transaction.atomic
@@ -32,8 +40,8 @@ def create_demo(visitor: User) -> None:
     for name in COLLEAGUES:
         Member.objects.create(project=project, name=f"{name} (simulated)", kind=Member.Kind.SIMULATED)
     import_rows(project, [{"id": id_, "text": post.text, "event": post.event} for id_, post in script().items()])
-    labelled = ("labelled", "linked", "passed")
-    for stage, reach in ((Stage.LABEL, labelled), (Stage.LINK1, labelled[1:]), (Stage.LINK2, labelled[2:])):
+    # The colleagues have taken some posts part of the way, so that there is work for every role.
+    for stage, scripted_stages in ANSWERED_BY_COLLEAGUES.items():
         for task in project.tasks.filter(stage=stage, state__in=OPEN).select_related("post"):
-            if script()[task.post.external_id].stage in reach:
+            if script()[task.post.external_id].stage in scripted_stages:
                 colleagues_answer(task, task.slots)

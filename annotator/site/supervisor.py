@@ -1,3 +1,5 @@
+"""What `serve` becomes once it is set up: it keeps the web server and the worker running."""
+
 import ctypes
 import json
 import logging
@@ -12,7 +14,7 @@ _PR_SET_PDEATHSIG = 1
 
 
 def _end_with_parent() -> None:
-    """Or else a killed `serve` leaves a web server behind, on the port that the next one needs."""
+    """Without this, a killed `serve` would leave a web server behind, on the port that the next one needs."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 

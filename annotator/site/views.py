@@ -34,7 +34,9 @@ def healthz(request: HttpRequest) -> HttpResponse:
 def home(request: HttpRequest) -> HttpResponse:
     """Someone with one project goes straight to it."""
     memberships = cast(User, request.user).memberships.filter(removed=False).select_related("project")
-    return redirect("project", memberships[0].project.slug) if len(memberships) == 1 else projects(request)
+    if len(memberships) == 1:
+        return redirect("project", memberships[0].project.slug)
+    return projects(request)
 
 
 @login_required
@@ -54,7 +56,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
             queues.append({"stage": stage, "what": what, "phase": PHASES.get(stage), "count": count})
     context = {"queues": queues, "most": COUNT_UP_TO, "answers": member.assignments.votes().count()}
     if member.has_role(Role.ADMIN):
-        annotators = [m for m in project.members.filter(removed=False) if m.has_role(Role.ANNOTATOR)]
+        annotators = [other for other in project.members.filter(removed=False) if other.has_role(Role.ANNOTATOR)]
         context["setup"] = {
             "events": project.events.exists(),
             "posts": project.posts.exists(),

@@ -46,7 +46,7 @@ def current_guidelines(request: Request, slug: str) -> Response:
     asked.is_valid(raise_exception=True)
     newer = project.guidelines.filter(version__gt=asked.validated_data["since"]).exclude(change="")
     latest_changes = list(newer.order_by("-version").values_list("change", flat=True)[:MAX_CHANGES])
-    context = {"project": project, "guidelines": project.guidelines.get(version=project.guidelines_version)}
+    context = {"project": project, "guidelines": project.current_guidelines()}
     reply = {
         "version": project.guidelines_version,
         "changes": latest_changes[::-1],

@@ -1,28 +1,26 @@
 """An item as the endpoints give it, and what else they share."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, cast
+from typing import Any
 from urllib.parse import quote
 
-from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest
+from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.joined_rows import JoinedRows
-from annotator.posts.models import Mention, Post
+from annotator.posts.models import Post
 from annotator.projects.models import Member, Project
 from annotator.projects.validation import validated
+from annotator.workbench.access import own_assignment
 from annotator.workbench.leasing import next_assignment
 from annotator.workbench.serializers import REASON_HEADER, SkipSerializer
 from annotator.workflow import answers, leases
 from annotator.workflow.answers import Details
-from annotator.workflow.models import Assignment, Reason, Task
+from annotator.workflow.models import Assignment, Reason
 from annotator.workflow.offers import NoWork
-from annotator.workflow.stages import may_work_at
 from modelserver.text.spans import Span, check_spans, load_spans
 from modelserver.text.tokens import characters, tokenize
 
@@ -30,21 +28,6 @@ State = Assignment.State
 # Gives the fields that are particular to a stage.
 Presenter = Callable[[Assignment], dict[str, Any]]
 
-MAX_ID = 2**63 - 1
-_ASSIGNMENT_ROWS = JoinedRows(
-    """workflow_assignment assignment
-    JOIN projects_member member ON member.id = assignment.member_id
-    JOIN projects_project project ON project.id = member.project_id
-    JOIN workflow_task task ON task.id = assignment.task_id
-    JOIN posts_post post ON post.id = task.post_id
-    LEFT JOIN posts_mention mention ON mention.id = task.mention_id""",
-    assignment=Assignment,
-    member=Member,
-    project=Project,
-    task=Task,
-    post=Post,
-    mention=Mention,
-)
 STATE_NAMES: dict[str, str] = {State.LEASED: "open", State.SUBMITTED: "answered", State.SKIPPED: "skipped"}
 
 
@@ -137,24 +120,6 @@ def stored_json(stored: Assignment) -> dict[str, Any]:
 
 def stale_reply(error: answers.StaleAnswer) -> Response:
     return Response({"detail": str(error), "code": "stale", "version": error.assignment.version}, status=409)
-
-
-def own_assignment(request: HttpRequest | Request, pk: int, stages: Sequence[str]) -> Assignment:
-    """The signed-in person's assignment at one of these stages, with its member, project, task, post and mention."""
-    where = "assignment.id = %s AND member.user_id = %s AND NOT member.removed"
-    rows = _ASSIGNMENT_ROWS.fetch(where, [pk, request.user.pk]) if pk <= MAX_ID else []
-    if not rows or rows[0]["task"].stage not in stages:
-        raise Http404
-    [row] = rows
-    assignment, task = row["assignment"], row["task"]
-    assignment.task = task
-    assignment.member = row["member"]
-    task.post = row["post"]
-    task.mention = row["mention"]
-    task.project = task.post.project = assignment.member.project = row["project"]
-    if not may_work_at(assignment.member, task.stage):
-        raise PermissionDenied(f"This needs the role {task.rules.role}.")
-    return cast(Assignment, assignment)
 
 
 @extend_schema(summary="Skip an item; it goes to someone else", request=SkipSerializer, responses={204: None})

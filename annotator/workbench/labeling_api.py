@@ -1,3 +1,5 @@
+"""The endpoints for labelling and review."""
+
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -10,6 +12,7 @@ from annotator.projects.access import member_of
 from annotator.projects.models import Role
 from annotator.projects.validation import validated
 from annotator.workbench import items
+from annotator.workbench.access import own_assignment
 from annotator.workbench.serializers import (
     AHEAD,
     NEXT,
@@ -86,7 +89,7 @@ _SUBMIT_SCHEMA = extend_schema(
 @_SUBMIT_SCHEMA
 @api_view(["GET", "PUT"])
 def labeling_item(request: Request, pk: int) -> Response:
-    assignment = items.own_assignment(request, pk, [Stage.LABEL])
+    assignment = own_assignment(request, pk, [Stage.LABEL])
     if request.method == "PUT":
         return _submit_spans(request, assignment, _present_labeling)
     return items.own_item(assignment, _present_labeling)
@@ -96,7 +99,7 @@ def labeling_item(request: Request, pk: int) -> Response:
 @_SUBMIT_SCHEMA
 @api_view(["GET", "PUT"])
 def review_item(request: Request, pk: int) -> Response:
-    assignment = items.own_assignment(request, pk, [Stage.REVIEW])
+    assignment = own_assignment(request, pk, [Stage.REVIEW])
     if request.method == "PUT":
         return _submit_spans(request, assignment, _present_review)
     return items.own_item(assignment, _present_review)

@@ -1,3 +1,5 @@
+"""The endpoints for linking."""
+
 from typing import Any, cast
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -10,6 +12,7 @@ from annotator.gazetteer.search import lookup
 from annotator.projects.access import member_of
 from annotator.projects.validation import validated
 from annotator.workbench import items, linking_serializers, post_context
+from annotator.workbench.access import own_assignment
 from annotator.workbench.linking_item import present
 from annotator.workbench.serializers import AHEAD, NEXT, NO_WORK, TOO_LATE
 from annotator.workbench.submitting import submit_judgement
@@ -52,7 +55,7 @@ def next_to_link(request: Request, slug: str) -> Response:
 )
 @api_view(["GET", "PUT"])
 def linking_item(request: Request, pk: int) -> Response:
-    assignment = items.own_assignment(request, pk, list(PHASES))
+    assignment = own_assignment(request, pk, list(PHASES))
     if request.method == "PUT":
         return _submit_judgement(request, assignment)
     return items.own_item(assignment, present)
@@ -122,7 +125,8 @@ def _wanted_stages(request: Request) -> list[str]:
 )
 @api_view(["GET"])
 def related_posts(request: Request, pk: int) -> Response:
-    post, hashtag = items.own_assignment(request, pk, list(PHASES)).task.post, request.query_params.get("hashtag")
+    post = own_assignment(request, pk, list(PHASES)).task.post
+    hashtag = request.query_params.get("hashtag")
     if hashtag and hashtag not in post_context.hashtags(post):
         raise ValidationError({"hashtag": ["The post has no such hashtag."]})
     related = post_context.with_hashtag(post, hashtag) if hashtag else post_context.thread(post)

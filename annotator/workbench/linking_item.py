@@ -27,8 +27,10 @@ SURROUNDINGS = 10
 
 
 def present(assignment: Assignment) -> Json:
-    task, member = assignment.task, assignment.member
-    post, mention = task.post, cast(Mention, task.mention)
+    task = assignment.task
+    member = assignment.member
+    post = task.post
+    mention = cast(Mention, task.mention)
     mention.post = post
     ranking = _for_check(assignment.shown, mention) if task.is_check else candidates_for(task, mention)
     preselect = ranking.preselect and bool(ranking.toponyms)
@@ -51,7 +53,7 @@ def present(assignment: Assignment) -> Json:
         answer["also"] = [other.mention_id for other in group]
 
     event = post.event
-    is_lost = not ranking.toponyms and not event.bbox
+    has_nowhere_to_open = not ranking.toponyms and not event.bbox
     return {
         "phase": PHASES[task.stage],
         "mention": mention.span._asdict(),
@@ -69,7 +71,7 @@ def present(assignment: Assignment) -> Json:
             "countries": event.countries,
             "bbox": event.bbox,
             "url": event.url,
-            "surroundings": [_brief(place) for place in _surroundings(task)] if is_lost else [],
+            "surroundings": [_brief(place) for place in _surroundings(task)] if has_nowhere_to_open else [],
         },
         "reading": _reading(assignment),
     }
@@ -101,7 +103,7 @@ def _judgement_json(judgement: Json, text: str) -> Json:
 
 
 def _distance(judgements: list[Json]) -> float | None:
-    chosen = [it["toponym"] for it in judgements if it["phase"] == 1 and it["toponym"]]
+    chosen = [judgement["toponym"] for judgement in judgements if judgement["phase"] == 1 and judgement["toponym"]]
     return round(distance_km(*chosen), 1) if len(chosen) == 2 else None
 
 
@@ -167,7 +169,8 @@ def _surroundings(task: Task) -> list[Toponym]:
     places = []
     for code in event.countries[:SURROUNDINGS]:
         found = search(task.post.project, country_names().get(code, code), event=event, limit=3).toponyms
-        places += [it for it in found if it["level"] == "country" and it["country_code"] == code][:1]
+        countries = [place for place in found if place["level"] == "country" and place["country_code"] == code]
+        places += countries[:1]
     if places or task.unaided or task.is_check:
         return places
     links = Link.objects.decided().filter(mention__event=event).exclude(toponym_id="")

@@ -1,3 +1,5 @@
+"""The Label, Review and Link pages. Their scripts fetch the items."""
+
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -8,7 +10,7 @@ from django.utils.translation import gettext, gettext_lazy
 from annotator.gazetteer.level_names import LEVEL_NAMES
 from annotator.projects.access import project_page
 from annotator.projects.models import Member, Project, Role
-from annotator.workbench.items import own_assignment
+from annotator.workbench.access import own_assignment
 from annotator.workbench.post_context import links_for
 from annotator.workflow.stages import PHASES
 
@@ -21,6 +23,7 @@ CONTEXT_NAMES = {
     "other_lms": gettext_lazy("Other places"),
     "entities": gettext_lazy("Other names"),
 }
+LINK_PAGE_WORDS = {"levels": LEVEL_NAMES, "contexts": CONTEXT_NAMES}
 
 
 @project_page(Role.ANNOTATOR)
@@ -35,7 +38,7 @@ def review(request: HttpRequest, member: Member) -> HttpResponse:
 
 @project_page()
 def link(request: HttpRequest, member: Member) -> HttpResponse:
-    return workbench(request, member, "workbench/link.html", levels=LEVEL_NAMES, contexts=CONTEXT_NAMES)
+    return workbench(request, member, "workbench/link.html", **LINK_PAGE_WORDS)
 
 
 @login_required
@@ -54,10 +57,11 @@ def workbench(request: HttpRequest, member: Member, template: str, **context: An
     project = member.project
     context |= {
         "types": types_json(project),
-        "guidelines": project.guidelines.get(version=project.guidelines_version),
+        "guidelines": project.current_guidelines(),
         "first_visit": not member.guidelines_seen,
     }
-    if not member.guidelines_seen:  # The page opens them for a newcomer.
+    # The page opens the guidelines for a newcomer, so they count as seen.
+    if not member.guidelines_seen:
         member.guidelines_seen = project.guidelines_version
         member.save(update_fields=["guidelines_seen"])
     return render(request, template, context)
@@ -66,8 +70,8 @@ def workbench(request: HttpRequest, member: Member, template: str, **context: An
 def types_json(project: Project) -> list[dict[str, Any]]:
     """The types as static/js/types.js takes them."""
     types = []
-    for code, kind in project.types_by_code.items():
-        merged = [former for former in project.merged_types if project.current_type(former) == code]
-        name = gettext(kind.name)
-        types.append({"code": code, "name": name, "key": kind.key, "colour": kind.colour, "merged": merged})
+    for code, mention_type in project.types_by_code.items():
+        merged = [former for former, current in project.merged_types.items() if current == code]
+        look = {"name": gettext(mention_type.name), "key": mention_type.key, "colour": mention_type.colour}
+        types.append({"code": code, "merged": merged, **look})
     return types

@@ -60,6 +60,11 @@ def _posting_order(post: Post) -> tuple[float, int]:
 
 
 def with_hashtag(post: Post, hashtag: str) -> list[Post]:
-    maybe = Post.objects.filter(event=post.event_id, text__icontains=hashtag).exclude(copy_key=post.copy_key)
-    exact = (other for other in maybe[: RELATED * 8] if hashtag.lower() in map(str.lower, hashtags(other)))
-    return list({other.copy_key: other for other in exact}.values())[:RELATED]
+    """The event's other posts with this hashtag, one of each text."""
+    containing = Post.objects.filter(event=post.event_id, text__icontains=hashtag).exclude(copy_key=post.copy_key)
+    by_text = {}
+    # More are read than are wanted, since some are copies, and some only have a longer hashtag.
+    for other in containing[: RELATED * 8]:
+        if any(tag.lower() == hashtag.lower() for tag in hashtags(other)):
+            by_text[other.copy_key] = other
+    return list(by_text.values())[:RELATED]

@@ -9,69 +9,91 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import ValidationError
 
-from annotator.crowd.scoring import score
 from annotator.crowd.tutorial import Lesson, lessons, pieces
 from annotator.gazetteer.search import search
 from annotator.posts.models import Post
 from annotator.projects.access import project_page
 from annotator.projects.models import Member
 from annotator.workbench.items import checked_spans, post_json
-from annotator.workbench.serializers import SpanSerializer
+from annotator.workbench.pages import types_json
+from annotator.workbench.serializers import span_list
 from annotator.workflow.stages import BLIND_STAGES, Stage
-from modelserver.gazetteer.toponyms import same_place
-from modelserver.text.spans import Span, dump_spans
+from modelserver.gazetteer.toponyms import Toponym, same_place
+from modelserver.text.spans import Span
+
+CHOICES = 6
 
 
 @project_page()
 def practice_page(request: HttpRequest, member: Member) -> HttpResponse:
-    stage, number = request.GET.get("stage", Stage.LABEL), request.GET.get("number", "")
+    stage = request.GET.get("stage", Stage.LABEL)
     if stage not in BLIND_STAGES:
         raise Http404
-    items, examples = lessons(member, stage)
-    if number not in [str(n + 1) for n in range(len(items))]:
-        return render(request, "crowd/round.html", {"stage": stage, "examples": examples, "total": len(items)})
-    context = {"number": int(number), "total": len(items), "onward": f"?stage={stage}&number={int(number) + 1}"}
-    return render(request, "crowd/practice.html", context | exercise(items[int(number) - 1], request.POST))
+    practice, examples = lessons(member, stage)
+    numbers = {str(number): number for number in range(1, len(practice) + 1)}
+    number = numbers.get(request.GET.get("number", ""))
+    if number is None:
+        return render(request, "crowd/round.html", {"stage": stage, "examples": examples, "total": len(practice)})
+    context = {"number": number, "total": len(practice), "onward": f"?stage={stage}&number={number + 1}"}
+    return render(request, "crowd/practice.html", context | exercise(practice[number - 1], request.POST))
 
 
-def exercise(lesson: Lesson, posted: Mapping[str, Any] | None = None) -> dict[str, Any]:
+def exercise(lesson: Lesson, posted: Mapping[str, Any]) -> dict[str, Any]:
     """The context of templates/crowd/practice.html: the question or, once `posted` answers it, the feedback."""
-    post, project = lesson.post, lesson.post.project
-    context: dict[str, Any] = {"lesson": lesson}
     if lesson.toponym:
-        right, (start, end, _code) = lesson.toponym, lesson.spans[0]
-        listed = search(project, post.masked[start:end], event=post.event, limit=6).toponyms
-        context["choices"] = listed if any(same_place(it, right) for it in listed) else [*listed, right]
-        chosen = next((it for it in context["choices"] if posted and it["id"] == posted.get("toponym")), None)
-        if chosen:
-            context |= {"answered": True, "chosen": chosen, "right": same_place(chosen, right)}
+        return {"lesson": lesson} | _linking_exercise(lesson, lesson.toponym, posted.get("toponym"))
+    return {"lesson": lesson} | _labeling_exercise(lesson, posted.get("spans", ""))
+
+
+def _linking_exercise(lesson: Lesson, right: Toponym, chosen_id: str | None) -> dict[str, Any]:
+    post = lesson.post
+    mention = lesson.spans[0]
+    choices = search(post.project, post.masked[mention.start : mention.end], event=post.event, limit=CHOICES).toponyms
+    if not any(same_place(choice, right) for choice in choices):
+        choices.append(right)
+    for choice in choices:
+        if choice["id"] == chosen_id:
+            return {"choices": choices, "answered": True, "chosen": choice, "right": same_place(choice, right)}
+    return {"choices": choices}
+
+
+def _labeling_exercise(lesson: Lesson, spans_json: str) -> dict[str, Any]:
+    post = lesson.post
+    context = {"post": post_json(post), "types": types_json(post.project)}
+    spans = _read_spans(spans_json, post)
+    if spans is None:
         return context
-    types = [{"code": kind.code, "name": _(kind.name), "key": kind.key} for kind in project.types_by_code.values()]
-    context |= {"post": post_json(post), "types": types}
-    if posted and (spans := _spans_in(posted.get("spans", ""), post)) is not None:
-        right_too = score({"spans": dump_spans(spans)}, {"spans": dump_spans(lesson.spans)}) == 1
-        context |= {"answered": True, "given": pieces(post, spans), "right": right_too, "faults": faults(lesson, spans)}
-    return context
+    mistakes = _mistakes(lesson, spans)
+    return context | {
+        "answered": True,
+        "given": pieces(post, spans),
+        "right": set(spans) == set(lesson.spans),
+        "faults": mistakes,
+    }
 
 
-def _spans_in(text: str, post: Post) -> list[Span] | None:
+def _read_spans(spans_json: str, post: Post) -> list[Span] | None:
     try:
-        given = SpanSerializer(data=json.loads(text), many=True)
-        given.is_valid(raise_exception=True)
-        return checked_spans(given.validated_data, post, post.project)
+        return checked_spans(span_list().run_validation(json.loads(spans_json)), post, post.project)
     except (ValueError, RecursionError, ValidationError):
         return None
 
 
-def faults(lesson: Lesson, given: list[Span]) -> list[str]:
-    text, types, said = lesson.post.masked, lesson.post.project.types_by_code, []
-    for right in (span for span in lesson.spans if span not in given):
+def _mistakes(lesson: Lesson, given: list[Span]) -> list[str]:
+    text = lesson.post.masked
+    types = lesson.post.project.types_by_code
+    mistakes = []
+    for right in lesson.spans:
+        if right in given:
+            continue
         words = {"name": text[right.start : right.end], "type": _(types[right.type].name)}
-        if any(span[:2] == right[:2] for span in given):
-            said.append(_("“%(name)s” has the type %(type)s.") % words)
-        elif any(map(right.overlaps, given)):
-            said.append(_("Mark exactly “%(name)s”.") % words)
+        if any((span.start, span.end) == (right.start, right.end) for span in given):
+            mistakes.append(_("“%(name)s” has the type %(type)s.") % words)
+        elif any(right.overlaps(span) for span in given):
+            mistakes.append(_("Mark exactly “%(name)s”.") % words)
         else:
-            said.append(_("You missed “%(name)s”.") % words)
-    extra = (span for span in given if not any(map(span.overlaps, lesson.spans)))
-    return said + [_("“%(name)s” should not be marked.") % {"name": text[span.start : span.end]} for span in extra]
+            mistakes.append(_("You missed “%(name)s”.") % words)
+    for span in given:
+        if not any(span.overlaps(right) for right in lesson.spans):
+            mistakes.append(_("“%(name)s” should not be marked.") % {"name": text[span.start : span.end]})
+    return mistakes

@@ -20,9 +20,9 @@ from annotator.projects import services
 from annotator.projects.access import log, member_of, project_page
 from annotator.projects.authority import account_named, may_bring_back, may_sign_in_as
 from annotator.projects.invitations import new_invitation_path
-from annotator.projects.member_forms import InviteForm, MemberForm
 from annotator.projects.models import Member, Role
 from annotator.projects.tokens import new_sign_in_path
+from annotator.site.administration.member_forms import InviteForm, MemberForm
 from annotator.workflow.leases import give_up_leases
 
 
@@ -112,18 +112,22 @@ def edit_member(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
     form = MemberForm(request.POST or None, instance=other)
     if form.is_valid():
         other.removed = "remove" in request.POST
-        admins = [m for m in [*team.exclude(pk=pk), other] if m.has_role(Role.ADMIN) and not m.removed]
+        team_after = [*team.exclude(pk=pk), *([] if other.removed else [other])]
+        admins = [person for person in team_after if person.has_role(Role.ADMIN)]
         if admins:
-            with transaction.atomic():
-                form.save()
-                log(member, f"Removed {other}" if other.removed else f"Changed {other}: {', '.join(form.changed_data)}")
-            give_up_leases(other)
-            messages.success(
-                request, f"Removed {other}. Their answers are kept." if other.removed else f"Saved {other}."
-            )
+            _save_member(request, member, form)
             return redirect("members", member.project.slug) if member in admins else redirect("home")
         form.add_error(None, "A project needs an admin. Make someone else one first.")
     return render(request, "projects/member.html", {"form": form, "other": other})
+
+
+def _save_member(request: HttpRequest, admin: Member, form: MemberForm) -> None:
+    other = form.instance
+    with transaction.atomic():
+        form.save()
+        log(admin, f"Removed {other}" if other.removed else f"Changed {other}: {', '.join(form.changed_data)}")
+    give_up_leases(other)
+    messages.success(request, f"Removed {other}. Their answers are kept." if other.removed else f"Saved {other}.")
 
 
 class MemberSerializer(serializers.ModelSerializer):

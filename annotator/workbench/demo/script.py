@@ -29,13 +29,19 @@ def script_file() -> dict[str, Any]:
 @cache
 def script() -> dict[str, Scripted]:
     """By external id. The events take turns, so that a visitor soon meets both languages."""
-    posts = []
+    turns = []
     for event in script_file()["events"]:
         for stage in ("new", "labelled", "linked", "passed"):
             for turn, marked in enumerate(event.get(stage, [])):
-                versions = [marked] * len(COLLEAGUES) if isinstance(marked, str) else marked
-                posts.append((turn, Scripted(event["name"], stage, _plain(versions[0]), list(map(_spans, versions)))))
-    return {f"demo-{number}": post for number, (_, post) in enumerate(sorted(posts, key=itemgetter(0)), 1)}
+                turns.append((turn, _scripted(event["name"], stage, marked)))
+    turns.sort(key=itemgetter(0))
+    return {f"demo-{number}": post for number, (_turn, post) in enumerate(turns, 1)}
+
+
+def _scripted(event: str, stage: str, marked: str | list[str]) -> Scripted:
+    """`marked` is the post as all the colleagues mark it, or as each of them does."""
+    versions = [marked] * len(COLLEAGUES) if isinstance(marked, str) else marked
+    return Scripted(event, stage, _plain(versions[0]), [_spans(version) for version in versions])
 
 
 def _plain(marked: str) -> str:
@@ -43,5 +49,9 @@ def _plain(marked: str) -> str:
 
 
 def _spans(marked: str) -> list[Span]:
-    starts = ((len(_plain(marked[: mark.start()])), mark) for mark in _MARK.finditer(marked))
-    return [Span(start, start + len(mark[1]), mark[2]) for start, mark in starts]
+    spans = []
+    for mark in _MARK.finditer(marked):
+        name, code = mark.groups()
+        start = len(_plain(marked[: mark.start()]))
+        spans.append(Span(start, start + len(name), code))
+    return spans

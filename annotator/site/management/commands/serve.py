@@ -26,24 +26,40 @@ class Command(commands.Command):
         parser.add_argument("--no-worker", action="store_true", help="the web server alone")
 
     def handle(self, host: str, port: int, **options: Any) -> None:
-        try:
-            # Bound here, so that a taken port is reported before any link is made, and restarts drop no request.
-            listener = socket.create_server((host, port), backlog=1024)
-        except (OSError, OverflowError) as error:
-            raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
+        listener = _listen(host, port)
         LAST_ADDRESS.write_text(f"http://127.0.0.1:{listener.getsockname()[1]}")
         offline_index()
-        with commands.setting_up():  # Several web machines may start for the first time at once.
-            links = {who: site_url() + path for who, path in set_up(demo=not options["no_demo"]).items()}
-        lines = [f"\nToponymist is at {site_url()} and keeps its data in {settings.HOME}. Ctrl-C stops it."]
-        lines += [f"\nSign in as {who} (the link works once):\n  {url}" for who, url in links.items()]
-        self.reply({"url": site_url(), "sign_in_urls": list(links.values())}, "\n".join(lines) + "\n")
-        self.stdout.flush()
+        # Several web machines may start for the first time at once.
+        with commands.setting_up():
+            sign_in_paths = set_up(demo=not options["no_demo"])
+        self.announce(sign_in_paths)
         connection.close()
-        web = [sys.executable, "-P", "-m", "gunicorn", "annotator.wsgi", "--config", "python:annotator.site.gunicorn"]
-        web += ["--bind", f"fd://{listener.fileno()}", "--workers", str(options["web_workers"])]
-        children = [web] if options["no_worker"] else [web, [*TOPONYMIST, "worker"]]
+
+        children = [_gunicorn_command(listener, options["web_workers"])]
+        if not options["no_worker"]:
+            children.append([*TOPONYMIST, "worker"])
         # The supervisor needs no Django, so this process gives that memory back by becoming it.
         listener.set_inheritable(True)
         supervisor = [sys.executable, "-P", "-m", "annotator.site.supervisor"]
         os.execv(sys.executable, [*supervisor, json.dumps(children), str(listener.fileno())])
+
+    def announce(self, sign_in_paths: dict[str, str]) -> None:
+        links = {who: site_url() + path for who, path in sign_in_paths.items()}
+        lines = [f"\nToponymist is at {site_url()} and keeps its data in {settings.HOME}. Ctrl-C stops it."]
+        for who, url in links.items():
+            lines.append(f"\nSign in as {who} (the link works once):\n  {url}")
+        self.reply({"url": site_url(), "sign_in_urls": list(links.values())}, "\n".join(lines) + "\n")
+        self.stdout.flush()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """We hold the port ourselves, so that a taken one is reported at once, and a restart of gunicorn drops nothing."""
+    try:
+        return socket.create_server((host, port), backlog=1024)
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
+
+
+def _gunicorn_command(listener: socket.socket, workers: int) -> list[str]:
+    gunicorn = [sys.executable, "-P", "-m", "gunicorn", "annotator.wsgi", "--config", "python:annotator.site.gunicorn"]
+    return [*gunicorn, "--bind", f"fd://{listener.fileno()}", "--workers", str(workers)]
