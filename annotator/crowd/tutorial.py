@@ -60,7 +60,11 @@ class Lesson(NamedTuple):
     toponym: Toponym | None = None
 
     @property
-    def pieces(post: Post, spans: list[Span]) -> list[dict[str, Any]]:
+    def pieces(self) -> list[dict[str, Any]]:
+        return pieces(self.post, self.spans)
+
+
+def pieces(post: Post, spans: list[Span]) -> list[dict[str, Any]]:
     """The post's text in marked and unmarked stretches, as templates/crowd/marked.html takes it."""
     text = post.masked
     types = post.project.types_by_code
