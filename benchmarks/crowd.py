@@ -34,7 +34,7 @@ from django.core.management import call_command
 from django.db import connection
 from rest_framework.test import APIRequestFactory, force_authenticate
 
-from annotator.crowd import studies, suspension
+from annotator.crowd import participation, studies, suspension
 from annotator.crowd.making_checks import make_checks
 from annotator.crowd.models import Step, Study
 from annotator.importing.running import import_rows
@@ -61,6 +61,10 @@ ARMS = {
     "all controls": (True, False, True),
     "bad workers qualify with care; pausing only": (True, True, False),
     "bad workers qualify with care; all controls": (True, True, True),
+}
+VIEWS = {
+    Stage.LABEL: (labeling_api.next_to_label, labeling_api.labeling_item),
+    Stage.REVIEW: (labeling_api.next_to_review, labeling_api.review_item),
 }
 _slugs = (f"p{number}" for number in itertools.count())
 
@@ -93,18 +97,17 @@ def _row(tweet: idrisi.Tweet) -> dict:
 
 def answer(member: Member, worker: Worker, gold: dict[str, list[Span]], stage: Stage = Stage.LABEL) -> bool:
     """One item, through the API's views. False if there was none."""
+    next_view, item_view = VIEWS[stage]
     asking = APIRequestFactory().post("/")
     force_authenticate(asking, member.user)
-    item = (labeling_api.next_to_label if stage == Stage.LABEL else labeling_api.next_to_review)(
-        asking, slug=member.project.slug
-    ).data
+    item = next_view(asking, slug=member.project.slug).data
     if item:
         post = item["post"]
         spans = worker.label(post["text"], gold[post["external_id"]], load_spans(item.get("suggestions", [])))
         spans = [span for span in spans if post["text"][span.start : span.end].strip()]
         giving = APIRequestFactory().put("/", {"spans": dump_spans(spans)}, format="json")
         force_authenticate(giving, member.user)
-        assert labeling_api.submit_spans(giving, pk=item["id"], stage=stage).status_code == 200
+        assert item_view(giving, pk=item["id"]).status_code == 200
     return bool(item)
 
 
@@ -116,14 +119,14 @@ def run_study(project: Project, gold: dict, seed: int, cunning: bool, set_aside:
     while working or left.exists():
         if len(working) < AT_ONCE and left.exists():
             number, kind = next(coming)
-            who = studies.join(study, studies.worker_name(f"{project.pk} {number}"), f"w{number}")
-            studies.move(who, Step.QUALIFICATION)
+            who = participation.join(study, participation.worker_name(f"{project.pk} {number}"), f"w{number}")
+            participation.move(who, Step.QUALIFICATION)
             working.append((who, Worker(kind, f"{seed} {number}"), Worker("careful", f"{seed} {number} test")))
         who, worker, at_their_best = entry = chance.choice(working)
         if answer(who.member, at_their_best if cunning and who.step == Step.QUALIFICATION else worker, gold):
             continue
         who.member.refresh_from_db()
-        studies.settle(who)
+        participation.advance(who, has_work=False)
         if who.ended_at:
             working.remove(entry)
             paused = bool(who.member.paused) and who.step != Step.SCREENED_OUT

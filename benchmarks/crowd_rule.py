@@ -16,7 +16,7 @@ from benchmarks.crowd import BATCH, CHECKS, new_project, sample, when  # first: 
 
 # isort: split
 from annotator.crowd import scoring
-from annotator.crowd.models import Check, Rule, Study
+from annotator.crowd.models import Check, Rule
 from annotator.projects.commands import prepare_database
 from benchmarks.crowd_workers import BAD, HABITS, Worker
 from modelserver.text.spans import load_spans
@@ -53,15 +53,12 @@ def paused_at(runs: list[list[float]], rule: Rule, items: int) -> list[int]:
 
 
 def report_rule(clone: Path, workers: int = 1000) -> None:
-    rule, study = Rule(), Study()
+    rule = Rule()
     print(f"\nThe rule alone (bar {rule.bar}, allowance {rule.allowance}), on {workers} workers of each kind:")
     for kind, runs in scores_on_checks(clone, False, 100, workers).items():
-        failed = sum(statistics.fmean(scores[: study.questions]) < study.pass_mark for scores in runs)
         batch, long = paused_at(runs, rule, BATCH), paused_at(runs, rule, 500)
-        print(
-            f"  {kind}: mean score {statistics.fmean(itertools.chain(*runs)):.2f}; {failed / workers:.1%} fail", end=""
-        )
-        print(f" the qualification; {len(batch) / workers:.1%} paused within {BATCH} items{when(batch)}", end="")
+        print(f"  {kind}: mean score {statistics.fmean(itertools.chain(*runs)):.2f};", end="")
+        print(f" {len(batch) / workers:.1%} paused within {BATCH} items{when(batch)}", end="")
         print(f", {len(long) / workers:.1%} within 500")
 
 

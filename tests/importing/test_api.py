@@ -91,6 +91,15 @@ def test_too_many_mapped_types_are_a_400(admin):
     assert admin.post(f"{API}posts/", body, format="json").status_code == 400
 
 
+def test_cancelling_an_import_that_no_worker_has_taken_deletes_the_upload(
+    team, admin, settings, django_capture_on_commit_callbacks
+):
+    sent = admin.post(f"{API}imports/", {"files": [SimpleUploadedFile("a.csv", b"text,user\nRain,sam")]})
+    with django_capture_on_commit_callbacks(execute=True):
+        admin.post(f"{API}jobs/{sent.json()['job']['id']}/cancel/")
+    assert (team.project.posts.count(), list((settings.MEDIA_ROOT / "uploads").iterdir())) == (0, [])
+
+
 def test_cancelling_deletes_the_upload_and_the_stored_posts_get_suggestions(
     team, admin, settings, monkeypatch, django_capture_on_commit_callbacks
 ):

@@ -50,6 +50,24 @@ def test_another_languages_versions_and_earlier_ones_stay(team):
     assert registry.current(team.project, "quick", "en").examples == 47
 
 
+def test_each_page_that_can_remove_a_post_first_names_the_models_that_would_go(team):
+    decide(team, 24)
+    rows = [{"id": str(n), "text": f"Rain in Galle, day {n}", "spans": [[8, 13, "ctc"]]} for n in range(10)]
+    import_rows(team.project, rows, labels="gold")
+    work(team)
+    post = next(post for post in team.project.posts.filter(text__contains="Galle, day") if learners(team, post))
+    admin = team.person("admin")
+    admin.client.force_login(admin.member.user)
+    pages = [
+        admin.client.get(f"/p/flood/posts/{post.pk}/"),
+        admin.client.get("/p/flood/imports/1/"),
+        admin.client.post("/p/flood/imports/delete/", {"ids": post.external_id}),
+    ]
+    assert ["v1 (" in page.text and "will be withdrawn" in page.text for page in pages] == [True, True, True]
+    unlearned = team.post("Nobody has labelled this")
+    assert "will be withdrawn" not in admin.client.get(f"/p/flood/posts/{unlearned.pk}/").text
+
+
 def test_a_rollback_is_still_held_after_posts_that_no_model_learned_from_go(team):
     for seed in range(2):
         decide(team, 24, seed=seed)
