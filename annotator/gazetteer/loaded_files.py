@@ -13,8 +13,10 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annotator.gazetteer.models import LoadedFile
+from annotator.gazetteer.offline import offline_index
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
+from modelserver.gazetteer.errors import BadGazetteerFile
 from modelserver.gazetteer.index import Index
 from modelserver.gazetteer.index_writer import write_index
 
@@ -43,13 +45,15 @@ def load(job: Job, path: Path, name: str) -> dict[str, Any]:
         if kind == LoadedFile.Kind.OSM:
             from modelserver.gazetteer.osm_extracts import read_extract
 
-            entries = read_extract(path, Path(scratch), job.report)
+            entries = read_extract(path, Path(scratch), offline_index(), job.report)
         else:
             from modelserver.gazetteer.geonames_dumps import read_dump
 
-            entries = read_dump(path, job.report)
+            entries = read_dump(path, offline_index(), job.report)
         try:
             counts = write_index(built, entries)
+        except BadGazetteerFile as error:
+            raise ValidationError(str(error)) from error
         except (zipfile.BadZipFile, zlib.error) as error:
             raise ValidationError(f"The archive is damaged ({error}). Nothing was loaded.") from error
         if not counts:

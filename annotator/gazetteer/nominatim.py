@@ -80,7 +80,7 @@ def ask(project: Project, path: str, **params: Any) -> list[Toponym]:
     return list(toponyms.values())
 
 
-def shown(project: Project, toponym_id: str) -> Toponym | None:
+def earlier_result(project: Project, toponym_id: str) -> Toponym | None:
     places = NominatimPlace.objects.filter(project=project, toponym_id=toponym_id)
     return places.values_list("toponym", flat=True).first()
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, cast
 from django.db.models import Count, QuerySet
 
 from annotator.gazetteer.models import Place
+from annotator.gazetteer.offline import offline_index
 from annotator.gazetteer.project_places import keep
 from annotator.gazetteer.search import reverse
 from annotator.posts.models import Mention
@@ -42,7 +43,9 @@ def make_pin(member: Member, name: str, level: str, lat: float, lon: float) -> T
     pin = Toponym(id=f"pin:{number}", name=name, level=level, lat=lat, lon=lon, country_code="", address={})
     # A street or building next door knows its own town, where `town_at` can only guess.
     close = [it for it in reverse(member.project, lat, lon).toponyms if distance_km(pin, it) <= 1]
-    if nearest := next((it for it in close if it["level"] in ("street", "poi")), None) or town_at(lat, lon):
+    if nearest := next((it for it in close if it["level"] in ("street", "poi")), None) or town_at(
+        offline_index(), lat, lon
+    ):
         unknown_from = "district" if distance_km(pin, nearest) <= TOWN_KM else "county"
         pin["country_code"], pin["address"] = (
             nearest["country_code"],

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -14,7 +12,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
 from annotator.projects.access import member_of
 from annotator.projects.models import Role
-from annotator.projects.validation import validated
+from annotator.projects.validation import BoundedList, validated
 from annotator.releases.models import Release
 from annotator.releases.options import SCHEMES
 from annotator.releases.services import request_release
@@ -23,26 +21,17 @@ from annotator.releases.views import send
 MOST_EVENTS = 1000
 
 
-class ShortList(serializers.ListField):
-    """Refuses too long a list before reading its items, each of which could add an error to the reply."""
-
-    def run_child_validation(self, data: list[Any]) -> list[Any]:
-        if self.max_length is not None and len(data) > self.max_length:
-            self.fail("max_length", max_length=self.max_length)
-        return super().run_child_validation(data)
-
-
 class NewReleaseSerializer(serializers.Serializer):
     version = serializers.CharField()
     split = serializers.ChoiceField(list(SCHEMES), required=False)
-    shares = ShortList(
+    shares = BoundedList(
         child=serializers.IntegerField(),
         max_length=3,
         required=False,
         help_text="Train, dev and test. Default: [64, 16, 20].",
     )
-    dev_events = ShortList(child=serializers.CharField(max_length=200), max_length=MOST_EVENTS, required=False)
-    test_events = ShortList(child=serializers.CharField(max_length=200), max_length=MOST_EVENTS, required=False)
+    dev_events = BoundedList(child=serializers.CharField(max_length=200), max_length=MOST_EVENTS, required=False)
+    test_events = BoundedList(child=serializers.CharField(max_length=200), max_length=MOST_EVENTS, required=False)
     annotations = serializers.BooleanField(required=False, help_text="Add each person's answers, under pseudonyms.")
     licence = serializers.CharField(required=False)
     authors = serializers.CharField(required=False, allow_blank=True)

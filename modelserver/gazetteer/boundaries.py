@@ -7,6 +7,7 @@ import shapely
 
 from modelserver.gazetteer.addresses import above, town_at
 from modelserver.gazetteer.geonames import country_name
+from modelserver.gazetteer.index import Index
 from modelserver.gazetteer.toponyms import Toponym
 from modelserver.text.names import name_key, stem
 
@@ -15,7 +16,8 @@ TOLERANCE = 0.0001
 
 
 class Boundaries:
-    def __init__(self) -> None:
+    def __init__(self, offline: Index) -> None:
+        self.offline = offline
         self.areas: list[Toponym] = []
         self._shapes: list[Any] = []
 
@@ -50,7 +52,7 @@ class Boundaries:
 
     def locate(self, toponym: Toponym) -> None:
         """Set its country and address: from its own tags, else the areas around it, else the nearest town."""
-        town = town_at(toponym["lat"], toponym["lon"])
+        town = town_at(self.offline, toponym["lat"], toponym["lon"])
         address, country = (dict(town["address"]), town["country_code"]) if town else ({}, "")
         areas = [area for area in self.around(toponym) if area["level"] != "region"]
         for area in areas:

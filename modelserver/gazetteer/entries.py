@@ -1,9 +1,9 @@
 """What goes into a gazetteer, and what comes out of one."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from modelserver.gazetteer.toponyms import Toponym
 from modelserver.text.names import name_key, stem
@@ -52,6 +52,14 @@ class Area(NamedTuple):
         (west, south, east, north), lon = self.bbox, toponym["lon"]
         across = west <= lon <= east if west <= east else lon >= west or lon <= east
         return across and south <= toponym["lat"] <= north
+
+
+class Source(Protocol):
+    def get(self, toponym_id: str) -> Toponym | None: ...
+    def spelled(self, forms: Collection[str], area: Area, limit: int) -> list[Hit]: ...
+    def starting(self, form: str, area: Area, limit: int) -> list[Hit]: ...
+    def holding(self, words: list[str], area: Area, limit: int) -> list[Hit]: ...
+    def near(self, lat: float, lon: float, km: float, limit: int) -> list[Toponym]: ...
 
 
 def prominence(toponym: Toponym, size: int = 0) -> float:

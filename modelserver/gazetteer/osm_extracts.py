@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import groupby, islice
 from pathlib import Path
@@ -10,16 +10,17 @@ from typing import Any
 
 import osmium
 import shapely
-from django.core.exceptions import ValidationError
 from osmium.filter import KeyFilter
 from osmium.geom import WKBFactory
 
 from modelserver.gazetteer.boundaries import Boundaries
 from modelserver.gazetteer.entries import Entry
+from modelserver.gazetteer.errors import BadGazetteerFile
+from modelserver.gazetteer.index import Index
 from modelserver.gazetteer.osm import NOT_STREETS, PLACES, describe
 from modelserver.gazetteer.toponyms import Toponym
+from modelserver.progress import Progress
 
-Report = Callable[[int, int, str], None]
 MOST_PIECES = 40
 _ADMIN_LEVELS = {
     "2": "country", "3": "region", "4": "state", "5": "county", "6": "county", "7": "city", "8": "city",
@@ -28,8 +29,8 @@ _ADMIN_LEVELS = {
 _NAMED = ("name", "name:en", "name:ar")
 
 
-def read_extract(path: Path, scratch: Path, report: Report) -> Iterator[Entry]:
-    boundaries = Boundaries()
+def read_extract(path: Path, scratch: Path, offline: Index, report: Progress) -> Iterator[Entry]:
+    boundaries = Boundaries(offline)
     with closing(sqlite3.connect(scratch / "objects.sqlite3")) as db:
         db.executescript(
             "PRAGMA journal_mode = OFF; CREATE TABLE object (body, line); CREATE TABLE piece (whole, body)"
@@ -88,7 +89,7 @@ def _objects(path: Path, scratch: Path, boundaries: Boundaries) -> Iterator[tupl
                 else:
                     yield toponym, ""
     except RuntimeError as error:
-        raise ValidationError(f"This is not a whole .osm.pbf file ({error}). Nothing was loaded.") from error
+        raise BadGazetteerFile(f"This is not a whole .osm.pbf file ({error}). Nothing was loaded.") from error
 
 
 def _described(it: Any) -> Toponym | None:

@@ -1,9 +1,9 @@
 """What a query may mean, and how well a place answers it."""
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from modelserver.gazetteer.entries import Area, Entry, Hit, Kind, forms, prominence
+from modelserver.gazetteer.entries import Area, Entry, Hit, Kind, Source, forms, prominence
 from modelserver.gazetteer.toponyms import LEVELS, Toponym
 from modelserver.text.names import TYPE_WORDS, core_words, name_key, spelled_out, stem
 
@@ -33,12 +33,6 @@ _AFTER_A_NAME = {"county", "co", "parish", "district", "township", "borough", "c
 MOST_WORDS, LONGEST_TYPO = 12, 24
 
 
-class Source(Protocol):
-    def spelled(self, forms: Collection[str], area: Area, most: int) -> list[Hit]: ...
-    def starting(self, form: str, area: Area, most: int) -> list[Hit]: ...
-    def holding(self, words: list[str], area: Area, most: int) -> list[Hit]: ...
-
-
 class Scored(NamedTuple):
     score: float
     toponym: Toponym
@@ -51,7 +45,7 @@ class Matcher(NamedTuple):
 
     def find(self, query: str) -> list[Scored]:
         """Each way of reading the query is tried only while the better ones have left room."""
-        key = " ".join(name_key(query).split()[:MOST_WORDS])
+        key = query_key(query)
         if not key:
             return []
         found = self.exact(key)
@@ -133,6 +127,23 @@ class Matcher(NamedTuple):
 
     def favour(self, toponym: Toponym) -> float:
         return IN_COUNTRY * (toponym["country_code"] in self.area.countries) + IN_AREA * self.area.holds(toponym)
+
+
+def query_key(query: str) -> str:
+    return " ".join(name_key(query).split()[:MOST_WORDS])
+
+
+def likely_forms(key: str) -> set[str]:
+    """The forms that `Matcher.find` is likely to ask for, so that a slow source can read them at once."""
+    words = key.split()
+    names = [key]
+    for cut in range(max(1, len(words) - 3), len(words)):
+        names += [" ".join(words[:cut]), " ".join(words[cut:])]
+    likely = set()
+    for name in names:
+        for reading, _ in readings(name):
+            likely |= forms(reading)
+    return likely
 
 
 def readings(key: str) -> Iterator[tuple[str, float]]:

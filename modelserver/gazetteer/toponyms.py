@@ -28,6 +28,7 @@ class Toponym(TypedDict):
     osm_json: NotRequired[dict[str, Any]]  # Nominatim's record, where it came from there
 
 
+KM_PER_DEGREE = 111
 PIN_KM = 0.25
 # Two points of one name may be two branches of a shop, so they have to be closer than a point and a building.
 NODE_KM = 0.05

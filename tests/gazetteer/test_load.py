@@ -101,8 +101,9 @@ def test_a_file_is_replaced_by_name_removed_put_back_and_deleted(
     number = team.project.gazetteers.get().pk
     assert searched_after("remove", "remove") == (False, False)
     assert searched_after("restore", "delete") == (True, True)
-    assert searched_after("remove", "delete", "delete") == (False, False)
+    assert searched_after("remove", "delete") == (False, False)
     assert stored(team.project) == []
+    assert post(admin, f"{number}/delete").status_code == 404
 
 
 def test_search_goes_on_when_a_file_has_gone_from_storage(team, admin):
