@@ -77,7 +77,7 @@ def gold(clone, lang, split):
 
 def accuracy(project, mentions):
     from annotator.gazetteer.search import search
-    from modelserver.gazetteer.toponyms import same_place
+    from modelserver.gazetteer.same_place import same_place
 
     ranks = []
     for text, event, place in mentions:

@@ -21,10 +21,13 @@ from annotator.projects.access import member_of
 )
 @api_view(["GET"])
 def search_places(request: Request, slug: str) -> Response:
-    member, asked = member_of(request, slug), _valid(serializers.QuerySerializer(data=request.query_params))
-    event = member.project.events.filter(name=asked["event"]).first() if "event" in asked else None
-    if "event" in asked and not event:
-        raise ValidationError({"event": ["The project has no event of this name."]})
+    member = member_of(request, slug)
+    asked = _valid(serializers.QuerySerializer(data=request.query_params))
+    event = None
+    if "event" in asked:
+        event = member.project.events.filter(name=asked["event"]).first()
+        if not event:
+            raise ValidationError({"event": ["The project has no event of this name."]})
     found = search(member.project, asked["q"], event=event, member=member, online=asked["online"])
     return Response(serializers.ResultsSerializer(found).data)
 
@@ -37,8 +40,10 @@ def search_places(request: Request, slug: str) -> Response:
 )
 @api_view(["GET"])
 def places_near(request: Request, slug: str) -> Response:
-    member, point = member_of(request, slug), _valid(serializers.PointSerializer(data=request.query_params))
-    return Response(serializers.ResultsSerializer(reverse(member.project, member=member, online=True, **point)).data)
+    member = member_of(request, slug)
+    point = _valid(serializers.PointSerializer(data=request.query_params))
+    found = reverse(member.project, point["lat"], point["lon"], member=member, online=True)
+    return Response(serializers.ResultsSerializer(found).data)
 
 
 @extend_schema(
@@ -50,7 +55,9 @@ def places_near(request: Request, slug: str) -> Response:
 )
 @api_view(["POST"])
 def add_pin(request: Request, slug: str) -> Response:
-    pin = make_pin(member_of(request, slug), **_valid(serializers.PinSerializer(data=request.data)))
+    member = member_of(request, slug)
+    fields = _valid(serializers.PinSerializer(data=request.data))
+    pin = make_pin(member, **fields)
     return Response(serializers.ToponymSerializer(pin).data, status=201)
 
 

@@ -19,12 +19,16 @@ from annotator.projects.models import Project
 from modelserver.gazetteer.errors import BadGazetteerFile
 from modelserver.gazetteer.index import Index
 from modelserver.gazetteer.index_writer import write_index
+from modelserver.progress import Progress
 
 
 def loaded_indexes(project: Project) -> list[Index]:
-    """A file that has gone from storage must not stop the others from being searched. The admin's page tells of it."""
-    files = LoadedFile.objects.filter(project=project.pk, removed=False)
-    return [Index(Path(default_storage.path(file.stored))) for file in files if file.is_stored]
+    indexes = []
+    for stored in LoadedFile.objects.filter(project=project.pk, removed=False).values_list("stored", flat=True):
+        # A missing file must not stop the others from being searched. The admin's page reports it.
+        if default_storage.exists(stored):
+            indexes.append(Index(Path(default_storage.path(stored))))
+    return indexes
 
 
 def kind_of(name: str) -> str:
@@ -40,28 +44,15 @@ def load(job: Job, path: Path, name: str) -> dict[str, Any]:
     kind = kind_of(name)
     settings.CACHE_DIR.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="loading-", dir=settings.CACHE_DIR) as scratch:
-        built = Path(scratch) / "index.sqlite3"
-        # Their libraries are slow to import, and the web process needs neither.
-        if kind == LoadedFile.Kind.OSM:
-            from modelserver.gazetteer.osm_extracts import read_extract
-
-            entries = read_extract(path, Path(scratch), offline_index(), job.report)
-        else:
-            from modelserver.gazetteer.geonames_dumps import read_dump
-
-            entries = read_dump(path, offline_index(), job.report)
-        try:
-            counts = write_index(built, entries)
-        except BadGazetteerFile as error:
-            raise ValidationError(str(error)) from error
-        except (zipfile.BadZipFile, zlib.error) as error:
-            raise ValidationError(f"The archive is damaged ({error}). Nothing was loaded.") from error
+        index_path = Path(scratch) / "index.sqlite3"
+        counts = _index_file(path, kind, index_path, job.report)
         if not counts:
             raise ValidationError(f"{name} holds no named place.")
-        with built.open("rb") as file:
+        with index_path.open("rb") as file:
             stored = default_storage.save(f"gazetteers/{job.project_id}/{job.pk}-{job.attempt}.sqlite3", File(file))
     try:
         with transaction.atomic():
+            # This raises if the job has been cancelled meanwhile.
             job.report(1, 1)
             for earlier in job.project.gazetteers.filter(name=name):
                 delete_loaded_file(earlier)
@@ -70,6 +61,25 @@ def load(job: Job, path: Path, name: str) -> dict[str, Any]:
         default_storage.delete(stored)
         raise
     return {"name": name, "places": sum(counts.values()), "levels": counts}
+
+
+def _index_file(path: Path, kind: str, index_path: Path, progress: Progress) -> dict[str, int]:
+    """Returns how many places there are at each level. Temporary files go beside the index."""
+    # The readers' libraries are slow to import, and the web process needs neither.
+    if kind == LoadedFile.Kind.OSM:
+        from modelserver.gazetteer.osm_extracts import read_extract
+
+        entries = read_extract(path, index_path.parent, offline_index(), progress)
+    else:
+        from modelserver.gazetteer.geonames_dumps import read_dump
+
+        entries = read_dump(path, offline_index(), progress)
+    try:
+        return write_index(index_path, entries)
+    except BadGazetteerFile as error:
+        raise ValidationError(str(error)) from error
+    except (zipfile.BadZipFile, zlib.error) as error:
+        raise ValidationError(f"The archive is damaged ({error}). Nothing was loaded.") from error
 
 
 def delete_loaded_file(file: LoadedFile) -> None:

@@ -23,6 +23,8 @@ class Place(models.Model):
 
 
 class PlaceName(models.Model):
+    """One form that a place is filed under, with the key and the `NameKind` of the name that it is from."""
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     place = models.ForeignKey(Place, models.CASCADE, related_name="names")
     form = models.CharField(max_length=200)
@@ -82,7 +84,10 @@ class NominatimReply(models.Model):
 
 
 class NominatimPlace(models.Model):
-    """What Nominatim has shown in a project. It is read by id alone: searching it would show others' searches."""
+    """A result that Nominatim has given in a project.
+
+    It is only ever read by id. If it were searched, annotators would see what others had looked for.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     toponym_id = models.CharField(max_length=100)

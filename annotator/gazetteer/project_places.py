@@ -8,9 +8,9 @@ from django.db.models import Count, Q, QuerySet
 
 from annotator.gazetteer.models import Place, PlaceName
 from annotator.projects.models import Member, Project
-from modelserver.gazetteer.entries import Area, Entry, Hit, Kind, forms, prominence
+from modelserver.gazetteer.entries import Area, Entry, Hit, NameKind, forms, prominence
 from modelserver.gazetteer.query_matching import likely_forms, query_key
-from modelserver.gazetteer.toponyms import KM_PER_DEGREE, Toponym, source
+from modelserver.gazetteer.toponyms import KM_PER_DEGREE, Toponym, all_ids, source
 from modelserver.slicing import slices
 from modelserver.text.names import spelled_out
 
@@ -31,7 +31,7 @@ class NameRow(NamedTuple):
     toponym: Toponym
 
     def as_hit(self) -> Hit:
-        return Hit(self.toponym, prominence(self.toponym), [(self.key, Kind(self.kind))])
+        return Hit(self.toponym, prominence(self.toponym), [(self.key, NameKind(self.kind))])
 
 
 class ProjectPlaces:
@@ -61,15 +61,15 @@ class ProjectPlaces:
     def get(self, toponym_id: str) -> Toponym | None:
         return self._places().filter(toponym_id=toponym_id).values_list("toponym", flat=True).first()
 
-    def spelled(self, forms: Collection[str], area: Area, limit: int) -> list[Hit]:
+    def with_forms(self, forms: Collection[str], area: Area, limit: int) -> list[Hit]:
         return [row.as_hit() for row in self._filed_under(forms)]
 
-    def starting(self, form: str, area: Area, limit: int) -> list[Hit]:
+    def with_prefix(self, form: str, area: Area, limit: int) -> list[Hit]:
         # Unlike LIKE, a comparison uses the index in both SQLite and PostgreSQL.
         following = _read_rows(self._names(form__gt=form).order_by("form"), limit)
         return [row.as_hit() for row in following if row.form.startswith(form)]
 
-    def holding(self, words: list[str], area: Area, limit: int) -> list[Hit]:
+    def with_words(self, words: list[str], area: Area, limit: int) -> list[Hit]:
         word_forms = {WORD_PREFIX + word for word in words}
         toponyms: Iterable[Toponym]
         # Only a query of one word is prefetched, so each of these rows has all of its words.
@@ -94,7 +94,7 @@ class ProjectPlaces:
         """The project's OSM records that share an id with one of these, whatever their names."""
         id_forms = set()
         for toponym in toponyms:
-            for toponym_id in (toponym["id"], *toponym.get("ids", ())):
+            for toponym_id in all_ids(toponym):
                 id_forms.add(ID_PREFIX + toponym_id)
         return [row.toponym for row in self._filed_under(id_forms)]
 
@@ -167,9 +167,9 @@ def keep(project: Project, toponyms: list[Toponym], shared: bool = True, maker: 
     PlaceName.objects.bulk_create(names, ignore_conflicts=True)
 
 
-def _searchable_forms(toponym: Toponym) -> Iterator[tuple[str, str, Kind]]:
+def _searchable_forms(toponym: Toponym) -> Iterator[tuple[str, str, NameKind]]:
     """Each form that finds the toponym, with the key and the kind of the name that it is from."""
-    for key, kind in Entry(toponym).kinds().items():
+    for key, kind in Entry(toponym).name_keys().items():
         for form in forms(key):
             yield form, key, kind
         words = spelled_out(key)
@@ -179,4 +179,4 @@ def _searchable_forms(toponym: Toponym) -> Iterator[tuple[str, str, Kind]]:
     # Only an OSM record replaces another record of its place in the results.
     if source(toponym) == "osm":
         for other_id in toponym.get("ids", ()):
-            yield ID_PREFIX + other_id, "", Kind.CODE
+            yield ID_PREFIX + other_id, "", NameKind.CODE

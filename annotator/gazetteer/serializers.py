@@ -37,8 +37,10 @@ class PointSerializer(serializers.Serializer):
     lon = serializers.FloatField(min_value=-180, max_value=180)
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
-        if faults := {name: "A valid number is required." for name in ("lat", "lon") if math.isnan(given[name])}:
-            raise serializers.ValidationError(faults)
+        # NaN passes the fields' own bounds, since every comparison with it is false.
+        not_numbers = [name for name in ("lat", "lon") if math.isnan(given[name])]
+        if not_numbers:
+            raise serializers.ValidationError(dict.fromkeys(not_numbers, "A valid number is required."))
         return given
 
 

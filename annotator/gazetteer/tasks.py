@@ -10,7 +10,8 @@ from annotator.jobs.models import Job
 
 def load_gazetteer(job: Job) -> dict[str, Any]:
     """Takes a command's `path` or a page's `upload`, which is deleted once it has been loaded or refused."""
-    name, upload = job.args["name"], job.args.get("upload")
+    name = job.args["name"]
+    upload = job.args.get("upload")
     if not upload:
         return load(job, Path(job.args["path"]), name)
     if not default_storage.exists(upload):

@@ -19,6 +19,9 @@ from annotator.posts.models import Mention
 from annotator.projects.access import log, project_page
 from annotator.projects.models import Member, Role
 
+PINS_PER_PAGE = 50
+MAX_LOADS_SHOWN = 10
+
 
 @project_page(Role.ADMIN)
 def gazetteers(request: HttpRequest, member: Member) -> HttpResponse:
@@ -62,7 +65,7 @@ def restore(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
 @project_page(Role.ADMIN)
 @require_POST
 def delete(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
-    """Only a file that has been removed, so that no single click loses one."""
+    """Only a file that has been removed can be deleted, so that no single click loses one."""
     with transaction.atomic():
         file = get_object_or_404(member.project.gazetteers, pk=pk)
         if file.removed:
@@ -96,12 +99,15 @@ def export_pins(request: HttpRequest, member: Member) -> HttpResponse:
     return JsonResponse(pins.as_geojson(member.project), content_type="application/geo+json", headers=headers)
 
 
-def _page(request: HttpRequest, member: Member, **sent: object) -> HttpResponse:
+def _page(request: HttpRequest, member: Member, **invalid_forms: object) -> HttpResponse:
     project = member.project
-    page = Paginator(pins.pinned_places(project), 50).get_page(request.GET.get("page"))
+    page = Paginator(pins.pinned_places(project), PINS_PER_PAGE).get_page(request.GET.get("page"))
     # Links belong to a later app, so they are reached through their mentions.
     mentions = Mention.objects.filter(event__project=project)
     jobs = project.jobs.order_by("-id")
+    # The latest load is shown whatever became of it, and earlier ones only while they are active.
+    recent_loads = list(jobs.filter(kind="load_gazetteer")[:MAX_LOADS_SHOWN])
+    loads = recent_loads[:1] + [job for job in recent_loads[1:] if job.active]
     context = {
         "upload": forms.UploadForm(),
         "public": forms.PublicNominatimForm(),
@@ -109,11 +115,12 @@ def _page(request: HttpRequest, member: Member, **sent: object) -> HttpResponse:
         "files": project.gazetteers.filter(removed=False),
         "removed_files": project.gazetteers.filter(removed=True),
         "server": nominatim.server_for(project),
-        "loads": [job for n, job in enumerate(jobs.filter(kind="load_gazetteer")[:10]) if job.active or not n],
+        "loads": loads,
         "resending": jobs.filter(kind="resend_unresolvable").first(),
         "unresolvable": mentions.filter(links__retired_at=None, links__toponym_id="").count(),
         "page": page,
         "pins": [(place.pins[0], place.uses) for place in page],
         "replaced": pins.replaced_pins(project),
     }
-    return render(request, "gazetteer/gazetteers.html", context | sent, status=400 if sent else 200)
+    status = 400 if invalid_forms else 200
+    return render(request, "gazetteer/gazetteers.html", context | invalid_forms, status=status)

@@ -1,40 +1,57 @@
-"""Where an area lies, judged by its towns: the packages give few areas a position, and none an outline."""
+"""Where an area lies, judged by its towns. The packages give few areas a position, and none an outline."""
 
 from collections.abc import Sequence
 from statistics import median
 
-from modelserver.gazetteer.entries import Area, point
-from modelserver.gazetteer.toponyms import Toponym, distance_km
+from modelserver.gazetteer.entries import Area
+from modelserver.gazetteer.toponyms import Toponym, distance_km, point
+
+# Some towns are filed under the wrong area, so one in this many is left out at each edge.
+TOWNS_PER_OUTLIER = 200
+MIN_TOWNS_FOR_BBOX = 3
 
 
 def extent(towns: Sequence[Toponym], margin: float = 0.1) -> list[float]:
-    """West, south, east, north, with a margin. A large area's few farthest towns are left out, as some are misfiled."""
-    stray = len(towns) // 200
+    """West, south, east and north of the towns, with a margin in degrees."""
+    first = len(towns) // TOWNS_PER_OUTLIER
+    last = -1 - first
     lats = sorted(town["lat"] for town in towns)
     # Fiji is narrow only when longitudes run from 0 to 360.
-    lons = min(
-        sorted(town["lon"] for town in towns),
-        sorted(town["lon"] % 360 for town in towns),
-        key=lambda lons: round(lons[-1 - stray] - lons[stray], 3),
-    )
-    west, east = lons[stray] - margin, lons[-1 - stray] + margin
-    south, north = lats[stray] - margin, lats[-1 - stray] + margin
-    return [round(edge, 2) for edge in (_wrap(west), max(south, -90), _wrap(east), min(north, 90))]
+    signed_lons = sorted(town["lon"] for town in towns)
+    eastward_lons = sorted(town["lon"] % 360 for town in towns)
+    lons = min(signed_lons, eastward_lons, key=lambda lons: round(lons[last] - lons[first], 3))
+
+    west = _wrap(lons[first] - margin)
+    south = max(lats[first] - margin, -90)
+    east = _wrap(lons[last] + margin)
+    north = min(lats[last] + margin, 90)
+    return [round(edge, 2) for edge in (west, south, east, north)]
 
 
 def place_among(area: Toponym, towns: Sequence[Toponym], given: Toponym | None) -> bool:
-    """Put the area at the given point if its towns bear that out, else at its middle town. False if it has neither."""
+    """Set the area's position: the given point if that lies among its towns, else its middle town.
+
+    Returns False if it has neither a point nor a town.
+    """
+    position = given
     if towns:
         bbox = extent(towns)
         if not given or not Area(bbox=bbox).holds(given):
-            lon = bbox[0] + median((town["lon"] - bbox[0]) % 360 for town in towns)
-            middle = point(median(town["lat"] for town in towns), lon)
-            given = min(towns, key=lambda town: distance_km(middle, town))
-        if len(towns) > 2:
+            position = _middle_town(towns, west=bbox[0])
+        if len(towns) >= MIN_TOWNS_FOR_BBOX:
             area["bbox"] = bbox
-    if given:
-        area["lat"], area["lon"] = given["lat"], given["lon"]
-    return bool(given)
+    if not position:
+        return False
+    area["lat"] = position["lat"]
+    area["lon"] = position["lon"]
+    return True
+
+
+def _middle_town(towns: Sequence[Toponym], west: float) -> Toponym:
+    lat = median(town["lat"] for town in towns)
+    lon = west + median((town["lon"] - west) % 360 for town in towns)
+    middle = point(lat, lon)
+    return min(towns, key=lambda town: distance_km(middle, town))
 
 
 def _wrap(lon: float) -> float:

@@ -34,6 +34,6 @@ def _build(path: Path) -> None:
     print("Building the offline gazetteer. This is done once.", file=sys.stderr)
     unfinished = path.with_suffix(".part").resolve()
     unfinished.unlink(missing_ok=True)
-    command = [sys.executable, "-m", "modelserver.gazetteer.packaged", str(unfinished)]
+    command = [sys.executable, "-m", "modelserver.gazetteer.offline_places", str(unfinished)]
     subprocess.run(command, check=True, cwd=SOURCE_ROOT)
     unfinished.replace(path)

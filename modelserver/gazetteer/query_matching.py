@@ -1,36 +1,53 @@
 """What a query may mean, and how well a place answers it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from modelserver.gazetteer.entries import Area, Entry, Hit, Kind, Source, forms, prominence
-from modelserver.gazetteer.toponyms import LEVELS, Toponym
+from modelserver.gazetteer.entries import Area, Entry, Hit, NameKind, Source, forms, prominence
+from modelserver.gazetteer.toponyms import Toponym, all_names
 from modelserver.text.names import TYPE_WORDS, core_words, name_key, spelled_out, stem
 
 # Scores are in powers of ten of population, like `prominence`.
-IN_COUNTRY, IN_AREA = 2.5, 1.5
-SPELLED_OTHERWISE, WITHOUT_PREFIX, WRONG_LEVEL = -0.5, -1.5, -4.0
-BY_KIND = {Kind.OWN: 0.0, Kind.OTHER: -0.7, Kind.CODE: -1.5}
-# No prominence makes up for this step: an exact name beats a longer one, and any guess.
-LONGER = -20.0
+IN_COUNTRY = 2.5
+IN_BBOX = 1.5
+SPELLED_OTHERWISE = -0.5
+WITHOUT_PREFIX = -1.5
+WRONG_LEVEL = -4.0
+BY_NAME_KIND = {NameKind.OWN: 0.0, NameKind.OTHER: -0.7, NameKind.CODE: -1.5}
+# No prominence makes up for this step, so an exact name beats a longer name and any guess.
+LONGER_NAME = -20.0
+EXTRA_TYPE_WORD = LONGER_NAME + 3
+TYPO = LONGER_NAME - 2
+START_OF_NAME = LONGER_NAME - 3
+PART_OF_QUERY = LONGER_NAME - 6
+PER_WORD_OF_PART = 2
+ONLINE_EXACT_AT_LEAST = 4
+ONLINE_INEXACT = LONGER_NAME / 3
 
-# Conjunctions and prepositions that Arabic writes as part of the next word, and what they may have swallowed.
-_PREFIXES = {
-    "و": "", "ب": "", "ل": "", "ف": "", "ك": "", "وب": "", "ول": "", "لل": "ال", "ولل": "ال", "عال": "ال", "في ": "",
-}  # fmt: skip
+MAX_QUERY_WORDS = 12
+MAX_QUALIFIER_WORDS = 3
+MAX_QUALIFIER_PLACES = 3
+MAX_PART_WORDS = 3
+MIN_PREFIX_LENGTH = 3
+TYPO_LENGTHS = range(4, 25)
+TOWN_RADIUS_DEGREES = 0.2
+
+# Conjunctions and prepositions that Arabic writes as part of the next word. Some of them swallow
+# the article, which has to be put back.
+_ARABIC_PREFIXES = {
+    **dict.fromkeys(("و", "ب", "ل", "ف", "ك", "وب", "ول", "في "), ""),
+    **dict.fromkeys(("لل", "ولل", "عال"), "ال"),
+}
 _ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "ابتثجحخدذرزسشصضطظعغفقكلمنهويء")
-# What people put beside a place's name. Some name a place too: floods and Seoul are both سيول.
-_BESIDE = set(
-    core_words(
-        name_key(
-            "north south east west northern southern eastern western central downtown greater new san santa saint"
-            " flood floods fire storm hurricane strong relief street road river lake"
-            " شمال جنوب شرق غرب وسط سيول أمطار غرق انفجار زلزال حريق عاصفة كورونا شارع طريق"
-        )
-    )
+# Words that people put beside a place's name. They are not looked up alone, because some name a
+# place too: "floods" and Seoul are both سيول.
+_CONTEXT_TEXT = (
+    "north south east west northern southern eastern western central downtown greater new san santa saint"
+    " flood floods fire storm hurricane strong relief street road river lake"
+    " شمال جنوب شرق غرب وسط سيول أمطار غرق انفجار زلزال حريق عاصفة كورونا شارع طريق"
 )
-_AFTER_A_NAME = {"county", "co", "parish", "district", "township", "borough", "city", "island"}
-MOST_WORDS, LONGEST_TYPO = 12, 24
+_CONTEXT_WORDS = set(core_words(name_key(_CONTEXT_TEXT)))
+_NAME_ENDINGS = {"county", "co", "parish", "district", "township", "borough", "city", "island"}
 
 
 class Scored(NamedTuple):
@@ -41,151 +58,244 @@ class Scored(NamedTuple):
 class Matcher(NamedTuple):
     sources: Sequence[Source]
     area: Area
-    most: int
+    limit: int  # how many hits each source is asked for at a time
 
     def find(self, query: str) -> list[Scored]:
-        """Each way of reading the query is tried only while the better ones have left room."""
+        """Each way of reading the query is tried only if the better ways found too little."""
         key = query_key(query)
         if not key:
             return []
-        found = self.exact(key)
+        found = self._exact(key)
         if not found or "," in query or "،" in query:
-            found += self.qualified(key)
-        named = bool(found)
-        if len(found) < self.most:
-            words = spelled_out(key)
-            found += [self.scored(hit, LONGER) for s in self.sources for hit in s.holding(words, self.area, self.most)]
-        if not named or (self.area.countries and not any(self.local(it.toponym) for it in found)):
-            found += self.mistyped(key)
-        if not named:
-            found += self.partial(key)
+            found += self._qualified(key)
+        has_exact_match = bool(found)
+        if len(found) < self.limit:
+            found += self._longer_names(key)
+        if not has_exact_match or self._all_abroad(found):
+            found += self._mistyped(key)
+        if not has_exact_match:
+            found += self._completions(key)
+            found += self._parts(key)
         return found
 
-    def exact(self, key: str) -> list[Scored]:
+    def score_online_results(self, query: str, toponyms: list[Toponym]) -> list[Scored]:
+        """Nominatim reads whole addresses, so even its inexact results beat our guesses."""
+        query_forms = forms(name_key(query))
         found = []
-        for reading, penalty in readings(key):
-            meant = {level for word in spelled_out(reading) for level in TYPE_WORDS.get(word, ())}
-            for source in self.sources:
-                for hit in source.spelled(forms(reading), self.area, self.most):
-                    fit = max(_fit(reading, name) + BY_KIND[kind] for name, kind in hit.keys)
-                    # `Mexico City` is not the country, but a type word may be part of a name: `Prince Edward Island`.
-                    wrong = bool(meant) and hit.toponym["level"] not in meant and reading not in dict(hit.keys)
-                    found.append(self.scored(hit, penalty + fit + WRONG_LEVEL * wrong))
+        for position, toponym in enumerate(toponyms):
+            if any(query_forms & forms(key) for key in Entry(toponym).name_keys()):
+                weight = max(prominence(toponym), ONLINE_EXACT_AT_LEAST)
+            else:
+                weight = ONLINE_INEXACT
+            # Its own order breaks ties.
+            found.append(Scored(weight - position / 100 + self._area_bonus(toponym), toponym))
         return found
 
-    def qualified(self, key: str, again: bool = True) -> list[Scored]:
-        """`Rockport, TX`: a name, and then a place that it lies in, and perhaps one that that lies in."""
-        words = key.split()
-        cuts = range(max(1, len(words) - 3), len(words))
-        # In `Victoria County, Texas` the type word ends the name, so the cut before it is tried last.
-        for cut in sorted(cuts, key=lambda cut: words[cut] in _AFTER_A_NAME):
-            name, outers = " ".join(words[:cut]), best_first(self._replace(most=3).exact(" ".join(words[cut:])))
+    def _exact(self, key: str) -> list[Scored]:
+        found = []
+        for reading, penalty in _readings(key):
+            levels_meant: set[str] = set()
+            for word in spelled_out(reading):
+                levels_meant.update(TYPE_WORDS.get(word, ()))
+            for hit in self._with_forms(forms(reading)):
+                fit = penalty + max(_name_fit(reading, name) + BY_NAME_KIND[kind] for name, kind in hit.keys)
+                # `Mexico City` is not the country. But a type word may be part of the name itself,
+                # as in `Prince Edward Island`.
+                is_other_level = levels_meant and hit.toponym["level"] not in levels_meant
+                if is_other_level and reading not in dict(hit.keys):
+                    fit += WRONG_LEVEL
+                found.append(self._scored(hit, fit))
+        return found
+
+    def _qualified(self, key: str, allow_nested: bool = True) -> list[Scored]:
+        """A name and then a place that it lies in: `Rockport, TX`, or nested, `Rockport, TX, USA`."""
+        for name, qualifier in _splits(key):
+            containers = best_first(self._replace(limit=MAX_QUALIFIER_PLACES)._exact(qualifier))
             found = []
-            for _, outer in outers[:3]:
-                inner = self._replace(area=Area([outer["country_code"]], outer.get("bbox") or _around(outer)))
-                named = inner.exact(name)
-                if not named and again and outer is outers[0].toponym:
-                    named = inner.qualified(name, again=False)
-                inside = [(score, it) for score, it in named if lies_in(it, outer)]
-                found += [Scored(score - inner.favour(it) + self.favour(it), it) for score, it in inside]
+            for rank, (_, container) in enumerate(containers[:MAX_QUALIFIER_PLACES]):
+                found += self._inside(container, name, allow_nested and rank == 0)
             if found:
                 return found
         return []
 
-    def mistyped(self, key: str) -> list[Scored]:
-        typos = {typo for form in forms(key) if 4 <= len(form) <= LONGEST_TYPO for typo in one_edit_from(form)}
-        hits = [hit for source in self.sources for hit in source.spelled(typos, self.area, self.most)]
-        return [self.scored(hit, LONGER - 2 + max(BY_KIND[kind] for _, kind in hit.keys)) for hit in hits]
-
-    def partial(self, key: str) -> list[Scored]:
-        """Names that the query begins, and names inside it: `southern Greece`, `#سيول_جدة`."""
-        form, words = key.replace(" ", ""), core_words(key)
-        hits = [hit for s in self.sources for hit in s.starting(form, self.area, self.most)] if len(form) > 2 else []
-        found = [self.scored(hit, LONGER - 3) for hit in hits]
-        for length in range(min(len(words) - 1, 3), 0, -1):
-            parts = {"".join(words[start : start + length]) for start in range(len(words) - length + 1)}
-            for source in self.sources:
-                for hit in source.spelled({part for part in parts - _BESIDE if len(part) > 1}, self.area, self.most):
-                    fit = max(BY_KIND[kind] for _, kind in hit.keys)
-                    found.append(self.scored(hit, LONGER - 6 + 2 * length + fit))
+    def _inside(self, container: Toponym, name: str, allow_nested: bool) -> list[Scored]:
+        inner = self._replace(area=Area([container["country_code"]], _bbox(container)))
+        matches = inner._exact(name)
+        if not matches and allow_nested:
+            matches = inner._qualified(name, allow_nested=False)
+        found = []
+        for score, toponym in matches:
+            if _lies_in(toponym, container):
+                # The container only helped to find it. Like every result, it is ranked by our area.
+                found.append(Scored(score - inner._area_bonus(toponym) + self._area_bonus(toponym), toponym))
         return found
 
-    def found_elsewhere(self, query: str, toponyms: list[Toponym]) -> list[Scored]:
-        """Nominatim reads whole addresses, so what it gives beats our guesses even where it is no exact name."""
-        asked, found = forms(name_key(query)), []
-        for position, toponym in enumerate(toponyms):
-            exact = any(asked & forms(key) for key in Entry(toponym).kinds())
-            weight = max(prominence(toponym), 4) if exact else LONGER / 3
-            found.append(Scored(weight - position / 100 + self.favour(toponym), toponym))
+    def _longer_names(self, key: str) -> list[Scored]:
+        words = spelled_out(key)
+        found = []
+        for source in self.sources:
+            for hit in source.with_words(words, self.area, self.limit):
+                found.append(self._scored(hit, LONGER_NAME))
         return found
 
-    def scored(self, hit: Hit, fit: float) -> Scored:
-        return Scored(fit + hit.weight + self.favour(hit.toponym), hit.toponym)
+    def _mistyped(self, key: str) -> list[Scored]:
+        corrections = set()
+        for form in forms(key):
+            if len(form) in TYPO_LENGTHS:
+                corrections |= _one_edit_from(form)
+        return [self._scored(hit, TYPO + _best_kind(hit)) for hit in self._with_forms(corrections)]
 
-    def local(self, toponym: Toponym) -> bool:
-        return toponym["country_code"] in self.area.countries or toponym["level"] in LEVELS[:3]
+    def _completions(self, key: str) -> list[Scored]:
+        """Names that start with the query."""
+        form = key.replace(" ", "")
+        if len(form) < MIN_PREFIX_LENGTH:
+            return []
+        found = []
+        for source in self.sources:
+            for hit in source.with_prefix(form, self.area, self.limit):
+                found.append(self._scored(hit, START_OF_NAME))
+        return found
 
-    def favour(self, toponym: Toponym) -> float:
-        return IN_COUNTRY * (toponym["country_code"] in self.area.countries) + IN_AREA * self.area.holds(toponym)
+    def _parts(self, key: str) -> list[Scored]:
+        """Names inside the query, as in `southern Greece` and `#سيول_جدة`."""
+        found = []
+        for length, parts in _word_runs(key):
+            for hit in self._with_forms(parts):
+                found.append(self._scored(hit, PART_OF_QUERY + PER_WORD_OF_PART * length + _best_kind(hit)))
+        return found
+
+    def _with_forms(self, wanted: Collection[str]) -> list[Hit]:
+        hits = []
+        for source in self.sources:
+            hits += source.with_forms(wanted, self.area, self.limit)
+        return hits
+
+    def _scored(self, hit: Hit, fit: float) -> Scored:
+        return Scored(fit + hit.weight + self._area_bonus(hit.toponym), hit.toponym)
+
+    def _area_bonus(self, toponym: Toponym) -> float:
+        bonus = 0.0
+        if toponym["country_code"] in self.area.countries:
+            bonus += IN_COUNTRY
+        if self.area.holds(toponym):
+            bonus += IN_BBOX
+        return bonus
+
+    def _all_abroad(self, found: list[Scored]) -> bool:
+        """Whether each is a place inside a foreign country, which hints at a mistyped local name."""
+        if not self.area.countries:
+            return False
+        for _, toponym in found:
+            if toponym["country_code"] in self.area.countries:
+                return False
+            if toponym["level"] in ("continent", "region", "country"):
+                return False
+        return True
+
+
+def best_first(found: list[Scored]) -> list[Scored]:
+    return sorted(found, key=lambda match: (-match.score, match.toponym["id"]))
 
 
 def query_key(query: str) -> str:
-    return " ".join(name_key(query).split()[:MOST_WORDS])
+    return " ".join(name_key(query).split()[:MAX_QUERY_WORDS])
 
 
 def likely_forms(key: str) -> set[str]:
     """The forms that `Matcher.find` is likely to ask for, so that a slow source can read them at once."""
-    words = key.split()
     names = [key]
-    for cut in range(max(1, len(words) - 3), len(words)):
-        names += [" ".join(words[:cut]), " ".join(words[cut:])]
+    for name, qualifier in _splits(key):
+        names += [name, qualifier]
     likely = set()
     for name in names:
-        for reading, _ in readings(name):
+        for reading, _ in _readings(name):
             likely |= forms(reading)
+    for _, parts in _word_runs(key):
+        likely |= parts
     return likely
 
 
-def readings(key: str) -> Iterator[tuple[str, float]]:
+def _readings(key: str) -> Iterator[tuple[str, float]]:
+    """The key itself, and the key without each Arabic prefix that it may have, with their penalties."""
     yield key, 0.0
-    for prefix, swallowed in _PREFIXES.items():
+    for prefix, article in _ARABIC_PREFIXES.items():
         if key.startswith(prefix) and len(key) > len(prefix) + 1:
-            yield swallowed + key[len(prefix) :], WITHOUT_PREFIX
+            yield article + key.removeprefix(prefix), WITHOUT_PREFIX
 
 
-def one_edit_from(form: str) -> set[str]:
+def _splits(key: str) -> Iterator[tuple[str, str]]:
+    """Each way to cut the key into a name and the place that it lies in, the likeliest first."""
+    words = key.split()
+    cuts = range(max(1, len(words) - MAX_QUALIFIER_WORDS), len(words))
+    # In `Victoria County, Texas` the type word ends the name, so the cut before it is tried last.
+    for cut in sorted(cuts, key=lambda cut: words[cut] in _NAME_ENDINGS):
+        yield " ".join(words[:cut]), " ".join(words[cut:])
+
+
+def _word_runs(key: str) -> Iterator[tuple[int, set[str]]]:
+    """For each length short of the whole key, longest first, the forms of that many words in a row."""
+    words = core_words(key)
+    for length in range(min(len(words) - 1, MAX_PART_WORDS), 0, -1):
+        runs = {"".join(words[start : start + length]) for start in range(len(words) - length + 1)}
+        yield length, {run for run in runs - _CONTEXT_WORDS if len(run) > 1}
+
+
+def _one_edit_from(form: str) -> set[str]:
     """Looking these up takes the same time in a gazetteer of any size, and needs no index of its own."""
-    letters = ["", *next((alphabet for alphabet in _ALPHABETS if form[0] in alphabet), set(form))]
-    cuts = [(form[:n], form[n:]) for n in range(len(form) + 1)]
-    changed = {left + letter + right[skip:] for left, right in cuts for letter in letters for skip in (0, 1)}
-    swapped = {left + right[1] + right[0] + right[2:] for left, right in cuts if len(right) > 1}
-    return (changed | swapped) - {form}
+    letters: Collection[str] = set(form)
+    for alphabet in _ALPHABETS:
+        if form[0] in alphabet:
+            letters = alphabet
+    edits = set()
+    for cut in range(len(form) + 1):
+        left = form[:cut]
+        right = form[cut:]
+        after_next = right[1:]
+        edits.add(left + after_next)  # a letter deleted
+        for letter in letters:
+            edits.add(left + letter + right)  # inserted
+            edits.add(left + letter + after_next)  # replaced
+        if after_next:
+            edits.add(left + right[1] + right[0] + right[2:])  # two letters swapped
+    return edits - {form}
 
 
-def lies_in(inner: Toponym, outer: Toponym) -> bool:
-    level, address = outer["level"], inner["address"]
+def _lies_in(inner: Toponym, outer: Toponym) -> bool:
     if inner["country_code"] != outer["country_code"] or inner["id"] == outer["id"]:
         return False
+    level = outer["level"]
+    address = inner["address"]
     if level == "country":
         return True
     if level == "state" and "state_code" in address and "state_code" in outer["address"]:
         return address["state_code"] == outer["address"]["state_code"]
     if level in address and level != inner["level"]:
-        return stem(name_key(address[level])) in {stem(name_key(n)) for n in (outer["name"], *outer.get("names", ()))}
-    return Area(bbox=outer.get("bbox") or _around(outer)).holds(inner)
+        outer_stems = {stem(name_key(name)) for name in all_names(outer)}
+        return stem(name_key(address[level])) in outer_stems
+    return Area(bbox=_bbox(outer)).holds(inner)
 
 
-def _around(town: Toponym) -> list[float]:
-    return [town["lon"] - 0.2, town["lat"] - 0.2, town["lon"] + 0.2, town["lat"] + 0.2]
+def _bbox(place: Toponym) -> list[float]:
+    """Its own, or else a box of a town's size around it."""
+    if bbox := place.get("bbox"):
+        return bbox
+    radius = TOWN_RADIUS_DEGREES
+    return [place["lon"] - radius, place["lat"] - radius, place["lon"] + radius, place["lat"] + radius]
 
 
-def _fit(key: str, name: str) -> float:
+def _name_fit(key: str, name: str) -> float:
+    """The penalty for the difference between a query's key and a name that shares a form with it."""
     if key.replace(" ", "") == name.replace(" ", ""):
         return 0.0
-    asked, has = (set(spelled_out(words)) & TYPE_WORDS.keys() for words in (key, name))
     # `Kansas City` is a longer name than `Kansas`, although they are filed together.
-    return LONGER + 3 if has and not asked else SPELLED_OTHERWISE
+    if _has_type_word(name) and not _has_type_word(key):
+        return EXTRA_TYPE_WORD
+    return SPELLED_OTHERWISE
 
 
-def best_first(found: list[Scored]) -> list[Scored]:
-    return sorted(found, key=lambda it: (-it.score, it.toponym["id"]))
+def _has_type_word(key: str) -> bool:
+    return any(word in TYPE_WORDS for word in spelled_out(key))
+
+
+def _best_kind(hit: Hit) -> float:
+    return max(BY_NAME_KIND[kind] for _, kind in hit.keys)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from modelserver.gazetteer.entries import Area, Source, point
-from modelserver.gazetteer.geonames import distinct
+from modelserver.gazetteer.alternate_names import distinct
+from modelserver.gazetteer.entries import Area, Source
 from modelserver.gazetteer.query_matching import Matcher, best_first
-from modelserver.gazetteer.toponyms import Toponym, distance_km, representative, same_place
+from modelserver.gazetteer.same_place import representative, same_place
+from modelserver.gazetteer.toponyms import Toponym, distance_km, point
 
 # Each source is asked for a few more than are wanted, because some will be merged.
 SPARE_HITS = 3
@@ -28,7 +29,7 @@ def search(
     matcher = Matcher(sources, area, limit + SPARE_HITS)
     matches = best_first(matcher.find(query))
     if online_results is not None:
-        matches = best_first(matches[:limit] + matcher.found_elsewhere(query, online_results))
+        matches = best_first(matches[:limit] + matcher.score_online_results(query, online_results))
         limit += len(online_results)
     return merged((match.toponym for match in matches), limit)
 

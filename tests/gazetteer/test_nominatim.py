@@ -100,7 +100,7 @@ def test_naming_the_public_server_as_ones_own_does_not_turn_it_on(team, settings
 
 @pytest.mark.django_db(transaction=True)
 def test_people_searching_at_once_take_turns_at_the_public_server(stub, monkeypatch):
-    monkeypatch.setattr(nominatim, "GAP", timedelta(seconds=0.3))
+    monkeypatch.setattr(nominatim, "REQUEST_GAP", timedelta(seconds=0.3))
     teams = [Team("one"), Team("two")]
     for team in teams:
         turn_on(team.person("admin"))

@@ -1,5 +1,5 @@
 from annotator.gazetteer.offline import offline_index
-from modelserver.gazetteer.entries import Area, Kind
+from modelserver.gazetteer.entries import Area, NameKind
 from modelserver.gazetteer.extents import place_among
 from modelserver.gazetteer.regions import NICKNAMES, REGIONS
 from modelserver.gazetteer.toponyms import distance_km
@@ -45,7 +45,7 @@ def test_taggers_get_exact_names_only_most_prominent_first():
     named = offline_index().named(["texas", "tx", "بيروت", "port arthur", "portarthur", "hous ton", ""])
     assert named.keys() == {"texas", "tx", "بيروت", "port arthur"}
     assert (named["texas"][0].level, named["texas"][0].country_code) == ("state", "US")
-    assert (named["texas"][0].kind, named["tx"][0].kind) == (Kind.OWN, Kind.CODE)
+    assert (named["texas"][0].kind, named["tx"][0].kind) == (NameKind.OWN, NameKind.CODE)
 
 
 def test_a_native_name_is_shown_only_if_geonames_knows_it_too():

@@ -8,7 +8,7 @@ from annotator.gazetteer.search import adopt
 from annotator.reports.places import _places
 from annotator.workflow.reopening import reopen_link
 from modelserver.gazetteer.osm import from_nominatim
-from modelserver.gazetteer.toponyms import group_places, same_place
+from modelserver.gazetteer.same_place import group_places, same_place
 from tests.gazetteer.made_up import pin, post, record
 from tests.gazetteer.test_pins import link_to_pins
 from tests.gazetteer.test_same_place import place

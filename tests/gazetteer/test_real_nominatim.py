@@ -5,7 +5,7 @@ import os
 import pytest
 
 from annotator.gazetteer.search import lookup
-from modelserver.gazetteer.toponyms import same_place
+from modelserver.gazetteer.same_place import same_place
 from tests.gazetteer.made_up import ask
 
 URL = os.environ.get("TEST_NOMINATIM_URL")

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from annotator.gazetteer.offline import offline_index
 from modelserver.gazetteer.osm import from_nominatim, id_in_link
-from modelserver.gazetteer.toponyms import same_place
+from modelserver.gazetteer.same_place import same_place
 from modelserver.text.names import name_key, stem
 from tests.gazetteer.made_up import record
 
