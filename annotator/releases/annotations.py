@@ -5,56 +5,88 @@ from collections.abc import Iterator
 import numpy as np
 
 from annotator.projects.models import Member, Project, Role
-from annotator.releases.ledger import Ledger, digest
-from annotator.releases.plan import bytewise
-from annotator.releases.records import Json, in_idrisi_words
-from annotator.releases.scrubbing import Scrubber, without_contacts
+from annotator.releases.contact_details import without_contacts
+from annotator.releases.ledger import Ledger, id_hash
+from annotator.releases.records import Json, idrisi_features
+from annotator.releases.scrubbing import Scrubber
+from annotator.releases.split_plan import bytewise
 from annotator.workflow.visibility import visible_answers
 from modelserver.text.masking import mask
 
+_COLUMNS = (
+    "task__post__external_id",
+    "task__post__text",
+    "member_id",
+    "member__kind",
+    "task__stage",
+    "task__round",
+    "answer",
+    "shown",
+    "task__mention__start",
+    "task__mention__end",
+    "task__mention__type",
+)
+
 
 def any_admin(project: Project) -> Member:
-    """Every admin can download a release, so it shows what one may see who also annotates and has yet to answer."""
+    """Whose view of the answers a release has.
+
+    Every admin can download a release, even one who also annotates and has yet to answer.
+    """
     return Member(pk=0, project=project, roles=[Role.ADMIN, Role.ANNOTATOR])
 
 
 def raw_annotations(project: Project, ledger: Ledger, scrubber: Scrubber) -> Iterator[Json]:
-    released = np.sort(ledger["id"])
-    type_names = {code: kind.name for code, kind in project.types_by_code.items()}
-    # Numbered as they first appear in the file, which says nothing of when someone joined.
+    released_ids = np.sort(ledger["id"])
+    type_names = {code: location_type.name for code, location_type in project.types_by_code.items()}
+    # People are numbered as they first appear in the file, which says nothing of when they joined.
     pseudonyms: dict[int, str] = {}
     answers = visible_answers(any_admin(project)).filter(task__post__decided_at__isnull=False)
-    rows = answers.order_by(bytewise("task__post__external_id"), "task", "slot").values_list(
-        *("task__post__external_id", "task__post__text", "member", "member__kind", "task__stage", "task__round"),
-        *("answer", "shown", "task__mention__start", "task__mention__end", "task__mention__type"),
-    )
+    answers = answers.order_by(bytewise("task__post__external_id"), "task", "slot")
 
-    def typed(start: int, end: int, type: str) -> Json:
-        return {"type": type_names.get(type, type), "start_offset": start, "end_offset": end}
+    def is_released(external_id: str) -> bool:
+        hashed = id_hash(external_id)
+        position = np.searchsorted(released_ids, hashed)
+        return bool(position < len(released_ids) and released_ids[position] == hashed)
 
-    for external_id, text, member, kind, stage, round_, answer, shown, *mention in rows.iterator():
-        key = digest(external_id)
-        if key not in released[np.searchsorted(released, key) :][:1]:
+    def span_json(start: int, end: int, code: str) -> Json:
+        return {"type": type_names.get(code, code), "start_offset": start, "end_offset": end}
+
+    for row in answers.values(*_COLUMNS).iterator():
+        external_id = row["task__post__external_id"]
+        if not is_released(external_id):
             continue
-        post_id = scrubber.post_id(external_id, text)
-        text, correction, toponym = mask(text), answer.get("correction") or {}, answer.get("toponym")
+        post_id = scrubber.post_id(external_id, row["task__post__text"])
+        text = mask(row["task__post__text"])
+        answer = row["answer"]
+        shown = row["shown"]
+        correction = answer.get("correction") or {}
+
+        mention = None
+        if row["task__mention__start"] is not None:
+            mention = span_json(row["task__mention__start"], row["task__mention__end"], row["task__mention__type"])
+        spans = correction.get("spans", answer.get("spans"))
+        if spans:
+            spans = [span_json(span["start"], span["end"], span["type"]) for span in spans]
+        toponym = answer.get("toponym")
         if toponym:
             toponym = without_contacts({key: value for key, value in toponym.items() if key != "osm_json"})
-        spans = correction.get("spans", answer.get("spans"))
         comments = (answer.get("comment"), answer.get("flag"), correction.get("reason"))
+        comment = "\n".join(part for part in comments if part)
+
         yield {
             "tweet_id": post_id,
-            "annotator": pseudonyms.setdefault(member, f"A{len(pseudonyms) + 1:03}"),
-            "annotator_kind": kind,
-            "stage": stage,
-            "round": round_,
+            "annotator": pseudonyms.setdefault(row["member_id"], f"A{len(pseudonyms) + 1:03}"),
+            "annotator_kind": row["member__kind"],
+            "stage": row["task__stage"],
+            "round": row["task__round"],
             "guidelines_version": shown.get("guidelines"),
             "suggestions_shown": bool(shown.get("suggestions") or shown.get("preselect")),
-            "mention": None if mention[0] is None else typed(*mention),
-            "spans": spans and [typed(span["start"], span["end"], span["type"]) for span in spans],
+            "mention": mention,
+            "spans": spans,
             "toponym": scrubber.toponym(toponym, text),
             "confidence": answer.get("confidence"),
-            "keyword": scrubber.typed(answer.get("keyword") or "", text),
-            "features": in_idrisi_words(answer.get("features") or {}),
-            "comment": scrubber.typed("\n".join(filter(None, comments)), text),
+            "keyword": scrubber.member_text(answer.get("keyword") or "", text),
+            "features": idrisi_features(answer.get("features") or {}),
+            "comment": scrubber.member_text(comment, text),
         }

@@ -11,6 +11,8 @@ from django.core.files.storage import default_storage
 
 from annotator.releases.models import Release
 
+BUFFER_BYTES = 2**18
+
 
 class Draft(contextlib.ExitStack):
     """The files have no name on disk, so a killed job leaves none behind."""
@@ -20,14 +22,16 @@ class Draft(contextlib.ExitStack):
         self._files: dict[tuple[str, str], io.BufferedRandom] = {}
 
     def file(self, edition: str, name: str) -> io.BufferedRandom:
-        # Not the system's temporary folder, which may be held in memory.
+        # The system's temporary folder is not used, since it may be held in memory.
         raw = tempfile.TemporaryFile(dir=settings.HOME, buffering=0)  # noqa: SIM115
-        self._files[edition, name] = io.BufferedRandom(raw, 1 << 18)
-        return self.enter_context(self._files[edition, name])
+        file = io.BufferedRandom(raw, BUFFER_BYTES)
+        self._files[edition, name] = file
+        return self.enter_context(file)
 
     def store(self, release: Release, edition: str) -> None:
         """Move the edition's files so far into storage, and list them in `release.files`."""
-        for name in sorted(name for each, name in self._files if each == edition):
+        names = [name for file_edition, name in self._files if file_edition == edition]
+        for name in sorted(names):
             with self._files.pop((edition, name)) as written:
                 written.seek(0)
                 checksum = hashlib.file_digest(written, "sha256").hexdigest()

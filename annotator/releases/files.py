@@ -1,4 +1,4 @@
-"""Handing out a release's stored files, and clearing away those of none."""
+"""Handing out a release's stored files, and deleting those that belong to no release."""
 
 import contextlib
 import hashlib
@@ -13,15 +13,20 @@ from django.core.files.storage import default_storage
 
 from annotator.releases.models import FULL, Release
 
-_CHUNK = 1 << 20
+_CHUNK_BYTES = 2**20
+# A zip entry's attributes for a regular file with the mode rw-r--r--.
+_FILE_ATTRIBUTES = 0o100644 << 16
 _UNFINISHED = ".toponymist-part"
 
 
 def check_folder(folder: Path, release: Release | None, edition: str = FULL) -> None:
     """Refuse a folder that holds anything but this release's files, as they were written."""
+    if not folder.exists():
+        return
     listed = release.files[edition] if release else {}
-    for path in folder.iterdir() if folder.exists() else ():
-        if path.name != _UNFINISHED and not (path.name in listed and _checksum(path) == listed[path.name]["sha256"]):
+    for path in folder.iterdir():
+        is_released_file = path.name in listed and _checksum(path) == listed[path.name]["sha256"]
+        if not is_released_file and path.name != _UNFINISHED:
             raise ValidationError(f"{folder} holds something else ({path.name}). Give a new or empty folder.")
 
 
@@ -39,7 +44,7 @@ def copy_to(release: Release, folder: Path, edition: str = FULL) -> None:
 def read(release: Release, edition: str, name: str) -> Iterator[bytes]:
     checksum = hashlib.sha256()
     with default_storage.open(release.path(edition, name)) as stored:
-        for chunk in stored.chunks(_CHUNK):
+        for chunk in stored.chunks(_CHUNK_BYTES):
             checksum.update(chunk)
             yield chunk
     if checksum.hexdigest() != release.files[edition][name]["sha256"]:
@@ -47,13 +52,14 @@ def read(release: Release, edition: str, name: str) -> Iterator[bytes]:
 
 
 def zipped(release: Release, edition: str) -> Iterator[bytes]:
-    """Made as it is sent. Every entry has the same date and mode, so that the bytes are always the same."""
+    """A zip, made as it is sent. Every entry has the same date and mode, so its bytes never change."""
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w") as archive:
         for name, listed in sorted(release.files[edition].items()):
             entry = zipfile.ZipInfo(name)
-            entry.compress_type, entry.file_size = zipfile.ZIP_DEFLATED, listed["bytes"]
-            entry.external_attr = 0o100644 << 16
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            entry.file_size = listed["bytes"]
+            entry.external_attr = _FILE_ATTRIBUTES
             with archive.open(entry, "w") as packed:
                 for chunk in read(release, edition, name):
                     packed.write(chunk)
@@ -66,7 +72,8 @@ def remove_unlisted(project_id: int) -> None:
     listed = set(Release.objects.filter(project=project_id).values_list("folder", flat=True))
     root = f"releases/{project_id}"
     with contextlib.suppress(FileNotFoundError):
-        for name in default_storage.listdir(root)[0]:
+        folders, _ = default_storage.listdir(root)
+        for name in folders:
             if f"{root}/{name}" not in listed:
                 _remove(f"{root}/{name}")
 
@@ -75,8 +82,9 @@ def _remove(folder: str) -> None:
     folders, files = default_storage.listdir(folder)
     for name in folders:
         _remove(f"{folder}/{name}")
-    for path in (*(f"{folder}/{name}" for name in files), folder):
-        default_storage.delete(path)
+    for name in files:
+        default_storage.delete(f"{folder}/{name}")
+    default_storage.delete(folder)
 
 
 def _checksum(path: Path) -> str | None:
@@ -87,7 +95,7 @@ def _checksum(path: Path) -> str | None:
 
 
 class _Pipe(io.RawIOBase):
-    """It cannot seek, so zipfile never goes back to what has been sent."""
+    """Holds what is written until it is drained. It cannot seek, so zipfile never goes back to what has been sent."""
 
     def __init__(self) -> None:
         self._chunks: list[bytes] = []
@@ -97,5 +105,6 @@ class _Pipe(io.RawIOBase):
         return len(chunk)
 
     def drain(self) -> bytes:
-        chunks, self._chunks = self._chunks, []
-        return b"".join(chunks)
+        written = b"".join(self._chunks)
+        self._chunks.clear()
+        return written

@@ -9,9 +9,25 @@ import orjson
 from annotator.releases.records import Json
 
 MENTION_COLUMNS = (
-    "tweet_id", "split", "event", "text", "type", "start_offset", "end_offset", "status", "phase", "confidence",
-    "keyword", "toponym_id", "name", "level", "country_code", "lat", "lon", "osm_url",
-)  # fmt: skip
+    "tweet_id",
+    "split",
+    "event",
+    "text",
+    "type",
+    "start_offset",
+    "end_offset",
+    "status",
+    "phase",
+    "confidence",
+    "keyword",
+    "toponym_id",
+    "name",
+    "level",
+    "country_code",
+    "lat",
+    "lon",
+    "osm_url",
+)
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 # Readers that use `splitlines` break at these, which JSON leaves as they are.
 _LINE_BREAKS = {character.encode(): b"\\u%04x" % ord(character) for character in "\x85\u2028\u2029"}
@@ -20,31 +36,45 @@ _LINE_BREAKS = {character.encode(): b"\\u%04x" % ord(character) for character in
 def as_json(value: Any) -> bytes:
     line = orjson.dumps(value)
     for character, escape in _LINE_BREAKS.items():
-        if character[-1] in line:  # One byte is much quicker to look for.
+        # Looking first for the character's last byte is much quicker than always replacing.
+        if character[-1] in line:
             line = line.replace(character, escape)
     return line
 
 
 def without_text(line: Json) -> Json:
-    """The checksum lets whoever holds the post see that the offsets fit their copy."""
-    bare = line | {"text_crc32": f"{zlib.crc32(line['text'].encode()):08x}"}
-    bare["location_mentions"] = mentions = [mention.copy() for mention in line["location_mentions"]]
-    del bare["text"]
-    for mention in mentions:
-        del mention["text"], mention["keyword"]
+    """A line for the ids-only edition. Its checksum lets whoever has the post see that the offsets fit."""
+    bare = line.copy()
+    text = bare.pop("text")
+    bare["text_crc32"] = f"{zlib.crc32(text.encode()):08x}"
+    bare["location_mentions"] = [mention.copy() for mention in line["location_mentions"]]
+    for mention in bare["location_mentions"]:
+        del mention["text"]
+        del mention["keyword"]
     return bare
 
 
 def mention_row(line: Json, split: str, mention: Json) -> Json:
-    place = mention["toponym"] or {}
-    values = {**place, **mention, "tweet_id": line["tweet_id"], "event": line["event"], "split": split}
-    values["toponym_id"] = place.get("id")
-    return dict(zip(MENTION_COLUMNS, map(values.get, MENTION_COLUMNS), strict=True))
+    toponym = mention["toponym"] or {}
+    values = {
+        **toponym,
+        **mention,
+        "tweet_id": line["tweet_id"],
+        "event": line["event"],
+        "split": split,
+        "toponym_id": toponym.get("id"),
+    }
+    return {column: values.get(column) for column in MENTION_COLUMNS}
 
 
 def as_cells(row: Json) -> list[Any]:
-    """An apostrophe keeps a spreadsheet from running a text. Numbers need none."""
-    return ["'" + cell if type(cell) is str and _FORMULA.match(cell) else cell for cell in row.values()]
+    cells = []
+    for value in row.values():
+        # An apostrophe keeps a spreadsheet from running a text as a formula. Numbers need none.
+        if type(value) is str and _FORMULA.match(value):
+            value = "'" + value
+        cells.append(value)
+    return cells
 
 
 def as_feature(row: Json) -> Json:

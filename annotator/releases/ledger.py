@@ -1,6 +1,7 @@
 """A few bytes for each post of a release, kept beside its files and never handed out.
 
-Later releases read from it which split a text had and what has changed; deletion asks it whether a post is held.
+Later releases read from it which split a text had, and what has changed. Deleting posts reads from
+it which releases still hold them.
 """
 
 from collections.abc import Iterable
@@ -16,34 +17,39 @@ from numpy.typing import NDArray
 from annotator.releases.models import Release
 from annotator.releases.splits import NONE, Numbers
 
-ENTRY = np.dtype([("id", "<i8"), ("copy_key", "<i8"), ("split", "i1"), ("mentions", "<u4"), ("links", "<u4")])
+ENTRY_DTYPE = np.dtype([("id", "<i8"), ("copy_key", "<i8"), ("split", "i1"), ("mentions", "<u4"), ("links", "<u4")])
 Ledger = NDArray[Any]
 
 
-def digest(external_id: str) -> int:
+def id_hash(external_id: str) -> int:
     return int.from_bytes(blake2b(external_id.encode(), digest_size=8).digest(), signed=True)
 
 
-def entry(external_id: str, line: dict[str, Any], copy_key: int, split: int) -> tuple[int, ...]:
-    mentions = line["location_mentions"]
-    spans = [(each["start_offset"], each["end_offset"], each["type"]) for each in mentions]
-    links = [each["toponym"]["id"] if each["toponym"] else each["status"] for each in mentions]
-    return digest(external_id), copy_key, split, crc32(orjson.dumps(spans)), crc32(orjson.dumps(links))
+def ledger_entry(external_id: str, line: dict[str, Any], copy_key: int, split: int) -> tuple[int, ...]:
+    """The post's mentions and links are kept as checksums, which is enough to see that they changed."""
+    spans = []
+    links = []
+    for mention in line["location_mentions"]:
+        spans.append((mention["start_offset"], mention["end_offset"], mention["type"]))
+        links.append(mention["toponym"]["id"] if mention["toponym"] else mention["status"])
+    return id_hash(external_id), copy_key, split, crc32(orjson.dumps(spans)), crc32(orjson.dumps(links))
 
 
 def ledger_of(release: Release) -> Ledger:
     with default_storage.open(release.ledger_path) as file:
-        return np.frombuffer(file.read(), ENTRY)
+        return np.frombuffer(file.read(), ENTRY_DTYPE)
 
 
 def holds_any(release: Release, external_ids: Iterable[str]) -> bool:
-    return bool(np.isin(ledger_of(release)["id"], [digest(each) for each in external_ids]).any())
+    hashes = [id_hash(external_id) for external_id in external_ids]
+    return bool(np.isin(ledger_of(release)["id"], hashes).any())
 
 
 def earlier_splits(copy_keys: Numbers, releases: Iterable[Release]) -> Numbers:
+    """The split that each text had in these releases, or NONE."""
     splits = np.full(len(copy_keys), NONE, np.int8)
-    for ledger in map(ledger_of, releases):
-        found, entries = _look_up(ledger, "copy_key", copy_keys)
+    for release in releases:
+        found, entries = _look_up(ledger_of(release), "copy_key", copy_keys)
         splits[found] = entries["split"]
     return splits
 
@@ -68,7 +74,7 @@ def _look_up(ledger: Ledger, column: str, values: Numbers) -> tuple[NDArray[np.b
     """Which of the values the column has, and an entry for each of those."""
     order = np.argsort(ledger[column])
     ordered = ledger[column][order]
-    at = np.searchsorted(ordered, values)
-    found = at < len(ordered)
-    found[found] = ordered[at[found]] == values[found]
-    return found, ledger[order[at[found]]]
+    positions = np.searchsorted(ordered, values)
+    found = positions < len(ordered)
+    found[found] = ordered[positions[found]] == values[found]
+    return found, ledger[order[positions[found]]]

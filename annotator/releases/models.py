@@ -2,7 +2,9 @@ from django.db import models
 
 from annotator.projects.models import Project
 
-FULL, IDS_ONLY = EDITIONS = ("full", "ids-only")
+FULL = "full"
+IDS_ONLY = "ids-only"
+EDITIONS = (FULL, IDS_ONLY)
 
 
 class Release(models.Model):

@@ -11,7 +11,7 @@ from annotator.projects.models import Project
 
 SPLITS = ("train", "dev", "test")
 SCHEMES = {"random": "At random", "time": "By time: the newest posts are the test set", "event": "By whole events"}
-LONGEST = {"licence": 100, "authors": 500, "notes": 5000}
+MAX_LENGTHS = {"licence": 100, "authors": 500, "notes": 5000}
 VERSION = r"[A-Za-z0-9][A-Za-z0-9._+-]{0,49}"
 
 
@@ -35,21 +35,24 @@ def read_shares(text: str) -> list[int]:
 
 def check_request(project: Project, version: str, given: Mapping[str, Any]) -> Options:
     options = Options(**given)
-    faults = {name: f"Use at most {n} characters." for name, n in LONGEST.items() if len(given.get(name, "")) > n}
+    errors = {}
+    for name, max_length in MAX_LENGTHS.items():
+        if len(given.get(name, "")) > max_length:
+            errors[name] = f"Use at most {max_length} characters."
     if not re.fullmatch(VERSION, version):
-        faults["version"] = (
+        errors["version"] = (
             "Use up to 50 Latin letters, digits and . _ + -, starting with a letter or digit, as in 1.0."
         )
     if len(options.shares) != len(SPLITS) or min(options.shares) < 0 or sum(options.shares) != 100:
-        faults["shares"] = "Give three percentages for train, dev and test that add up to 100."
+        errors["shares"] = "Give three percentages for train, dev and test that add up to 100."
     known = set(project.events.values_list("name", flat=True))
     for name, events in (("dev_events", options.dev_events), ("test_events", options.test_events)):
         if events and options.split != "event":
-            faults[name] = "Events can be chosen only when the split is by event."
+            errors[name] = "Events can be chosen only when the split is by event."
         elif unknown := set(events) - known:
-            faults[name] = f"There is no event {min(unknown)!r}. Events: {', '.join(sorted(known))}."
+            errors[name] = f"There is no event {min(unknown)!r}. Events: {', '.join(sorted(known))}."
     if both := set(options.dev_events) & set(options.test_events):
-        faults["test_events"] = f"{min(both)!r} cannot be in both dev and test."
-    if faults:
-        raise ValidationError(faults)
+        errors["test_events"] = f"{min(both)!r} cannot be in both dev and test."
+    if errors:
+        raise ValidationError(errors)
     return options

@@ -11,13 +11,18 @@ from annotator.releases.options import check_request
 
 
 def already_released(project: Project, version: str, given: dict[str, Any]) -> Release | None:
-    """Checks the request. `given` holds only the options that were asked for, which a stored release must have."""
+    """The stored release of this version, if there is one. Raises if the request is not valid.
+
+    `given` holds only the options that were asked for. A stored release must have been made with them.
+    """
     release = project.releases.filter(version=version).first()
     if release is None:
         check_request(project, version, given)
-    elif other := [name for name, value in given.items() if release.options[name] != value]:
+        return None
+    differing = [name for name, value in given.items() if release.options[name] != value]
+    if differing:
         raise Conflict(
-            f"Version {version} was already released with other options ({', '.join(other)}), "
+            f"Version {version} was already released with other options ({', '.join(differing)}), "
             "and a version is never changed. Give a new version."
         )
     return release
@@ -33,7 +38,8 @@ def request_release(member: Member, version: str, given: dict[str, Any]) -> Rele
 
 def versions_holding(project: Project, external_ids: Collection[str]) -> list[str]:
     """The releases that hold any of these posts."""
-    from annotator.releases.ledger import holds_any  # numpy would slow every start-up
+    # Importing numpy at the top would slow every start-up.
+    from annotator.releases.ledger import holds_any
 
     if not external_ids:
         return []

@@ -6,9 +6,11 @@ from annotator.releases.services import already_released
 
 
 def release(job: Job) -> dict[str, Any]:
-    from annotator.releases.writing import write_release  # numpy would slow every start-up
+    # Importing numpy at the top would slow every start-up.
+    from annotator.releases.writing import write_release
 
-    version, given = job.args["version"], job.args.get("options", {})
+    version = job.args["version"]
+    given = job.args.get("options", {})
     stored = already_released(job.project, version, given)
     if not stored:
         write_release(job, version, Options(**given))

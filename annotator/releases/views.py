@@ -7,18 +7,21 @@ from django.utils.http import content_disposition_header
 from annotator.jobs.models import Job
 from annotator.projects.access import log, project_page
 from annotator.projects.errors import Conflict
-from annotator.projects.models import Member, Role
-from annotator.releases import files, wording
+from annotator.projects.models import Member, Project, Role
+from annotator.releases import files, summaries
 from annotator.releases.forms import ReleaseForm
 from annotator.releases.models import EDITIONS, FULL, Release
 from annotator.releases.services import request_release
+
+MAX_JOBS_SHOWN = 10
 
 
 @project_page(Role.ADMIN)
 def releases(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
-    made = list(project.releases.all())
-    form = ReleaseForm(project, request.POST if request.method == "POST" else None, made[0] if made else None)
+    newest_first = list(project.releases.all())
+    latest = newest_first[0] if newest_first else None
+    form = ReleaseForm(project, request.POST if request.method == "POST" else None, latest)
     if form.is_valid():
         try:
             outcome = request_release(member, form.cleaned_data["version"], form.options())
@@ -31,14 +34,19 @@ def releases(request: HttpRequest, member: Member) -> HttpResponse:
                 return redirect("releases", project.slug)
             messages.info(request, f"{outcome} was already released, and is unchanged. Later work needs a new version.")
             return redirect("release", project.slug, outcome.version)
-    jobs = list(project.jobs.filter(kind="release").order_by("-id")[:10])
     context = {
-        "releases": made,
+        "releases": newest_first,
         "form": form,
-        "jobs": [job for job in jobs if job.active or (job == jobs[0] and job.state == Job.State.FAILED)],
+        "jobs": _jobs_to_show(project),
         "decided": project.posts.filter(decided_at__isnull=False).count(),
     }
     return render(request, "releases/releases.html", context)
+
+
+def _jobs_to_show(project: Project) -> list[Job]:
+    """The active ones, and the latest one if it failed."""
+    jobs = list(project.jobs.filter(kind="release").order_by("-id")[:MAX_JOBS_SHOWN])
+    return [job for job in jobs if job.active or (job == jobs[0] and job.state == Job.State.FAILED)]
 
 
 @project_page(Role.ADMIN)
@@ -46,9 +54,9 @@ def release(request: HttpRequest, member: Member, version: str) -> HttpResponse:
     release = get_object_or_404(member.project.releases, version=version)
     context = {
         "release": release,
-        "changes": release.changes and wording.changes(release.changes),
+        "changes": release.changes and summaries.changes(release.changes),
         "files": sorted(release.files[FULL].items()),
-        **wording.sections(release.about),
+        **summaries.sections(release.about),
     }
     return render(request, "releases/release.html", context)
 
@@ -68,7 +76,8 @@ def send(member: Member, release: Release, edition: str, name: str | None = None
         response = StreamingHttpResponse(files.read(release, edition, name), content_type="application/octet-stream")
     else:
         response = StreamingHttpResponse(files.zipped(release, edition), content_type="application/zip")
-        name = f"{member.project.slug}-{release}{'' if edition == FULL else '-' + edition}.zip"
+        suffix = "" if edition == FULL else f"-{edition}"
+        name = f"{member.project.slug}-{release}{suffix}.zip"
     response["Content-Disposition"] = content_disposition_header(True, name) or ""
     log(member, f"Downloaded {name} of release {release}")
     return response

@@ -6,7 +6,7 @@ from typing import Any
 import shapely
 
 from modelserver.gazetteer.addresses import parts_above, town_at
-from modelserver.gazetteer.geonames import country_name
+from modelserver.gazetteer.alternate_names import country_name
 from modelserver.gazetteer.index import Index
 from modelserver.gazetteer.toponyms import Toponym, all_ids
 from modelserver.text.names import name_key, stem

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotator.releases.tagging import tagged
+from annotator.releases.tag_files import tagged
 from modelserver.text.bio import to_bilou, to_bio, tokens_for
 from modelserver.text.spans import Span
 

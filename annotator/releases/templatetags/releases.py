@@ -8,8 +8,9 @@ register = template.Library()
 
 @register.filter
 def plain(text: str) -> str:
-    """Users' words on one line of Markdown, where they stay words. An `_` inside a word needs no escape."""
-    return re.sub(r"[\\`*\[\]<>|&~#]|(?<!\w)_", r"\\\g<0>", " ".join(text.split()))
+    """Users' text on one line, with Markdown's signs escaped. An `_` inside a word needs no escape."""
+    one_line = " ".join(text.split())
+    return re.sub(r"[\\`*\[\]<>|&~#]|(?<!\w)_", r"\\\g<0>", one_line)
 
 
 @register.filter

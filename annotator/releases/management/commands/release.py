@@ -11,7 +11,7 @@ from annotator.releases.files import check_folder, copy_to
 from annotator.releases.models import FULL, IDS_ONLY, Release
 from annotator.releases.options import SCHEMES, SPLITS, Options, read_shares
 from annotator.releases.services import already_released
-from annotator.releases.wording import changes, left_out
+from annotator.releases.summaries import changes, left_out
 
 
 class Command(commands.Command):
@@ -34,34 +34,39 @@ class Command(commands.Command):
         parser.add_argument("--notes", help="for the data card, such as the credit for imported labels")
 
     def handle(self, slug: str, name: str, out: Path, ids_only: bool, **options: Any) -> None:
-        project, edition = commands.project_named(slug), IDS_ONLY if ids_only else FULL
+        project = commands.project_named(slug)
+        edition = IDS_ONLY if ids_only else FULL
         given = {field.name: options[field.name] for field in fields(Options) if options[field.name] is not None}
         if "shares" in given:
             given["shares"] = read_shares(given["shares"])
         stored = already_released(project, name, given)
         check_folder(out, stored, edition)
-        out.mkdir(parents=True, exist_ok=True)  # A folder that cannot be made should not use up the version.
-        created = (
-            not stored and run_now("release", tasks.release, project, {"version": name, "options": given})["created"]
-        )
+        # The folder is made first, so that a failure to make it does not use up the version.
+        out.mkdir(parents=True, exist_ok=True)
+        created = False
+        if not stored:
+            job_result = run_now("release", tasks.release, project, {"version": name, "options": given})
+            created = job_result["created"]
         release = project.releases.get(version=name)
         copy_to(release, out, edition)
         result = {"created": created, "out": str(out), "files": release.files[edition], "changes": release.changes}
-        self.reply(release.about | result, _in_words(release, created, out))
+        self.reply(release.about | result, _summary(release, created, out))
 
 
-def _in_words(release: Release, created: bool, out: Path) -> str:
-    posts, mentions = release.about["posts"], release.about["mentions"]
-    lines = [
-        f"Released {release} to {out}."
-        if created
-        else f"{release} was already released on {release.created_at:%Y-%m-%d}. Its stored files are in {out}, "
-        "unchanged. Later work needs a new version.",
-        f"Posts: {posts['total']} ({', '.join(f'{posts[split]} {split}' for split in SPLITS)}). "
-        f"Mentions: {mentions['total']}.",
-        *(f"Left out, {why}: {count}." for why, count in left_out(release.about)),
-    ]
+def _summary(release: Release, created: bool, out: Path) -> str:
+    if created:
+        lines = [f"Released {release} to {out}."]
+    else:
+        lines = [
+            f"{release} was already released on {release.created_at:%Y-%m-%d}. Its stored files are in {out}, "
+            "unchanged. Later work needs a new version."
+        ]
+    posts = release.about["posts"]
+    by_split = ", ".join(f"{posts[split]} {split}" for split in SPLITS)
+    lines.append(f"Posts: {posts['total']} ({by_split}). Mentions: {release.about['mentions']['total']}.")
+    for reason, count in left_out(release.about):
+        lines.append(f"Left out, {reason}: {count}.")
     if release.changes:
-        said = "; ".join(f"{what}: {count}" for what, count in changes(release.changes) if count)
-        lines.append(f"Since {release.changes['since']}, {said or 'no post has changed'}.")
+        changed = "; ".join(f"{what}: {count}" for what, count in changes(release.changes) if count)
+        lines.append(f"Since {release.changes['since']}, {changed or 'no post has changed'}.")
     return "\n".join(lines)

@@ -24,6 +24,7 @@ _PROVENANCE = {
     "imported": "Labelled elsewhere and imported",
     "simulated": "Answered by a simulated annotator",
 }
+# Each measure of a release: its stage, its key, its title, and the key of the items that it counts.
 AGREEMENT = [
     ("labeling", "cohen_kappa", "Labelling: Cohen’s kappa over BIO tags", "posts"),
     ("labeling", "pairwise_f1", "Labelling: pairwise F1 over typed spans", "posts"),
@@ -48,7 +49,8 @@ def sections(about: dict[str, Any]) -> dict[str, Any]:
 
 
 def left_out(about: dict[str, Any]) -> list[tuple[str, int]]:
-    return [(words, count) for why, words in _LEFT_OUT.items() if (count := about["left_out"].get(why))]
+    counts = about["left_out"]
+    return [(words, counts[reason]) for reason, words in _LEFT_OUT.items() if counts.get(reason)]
 
 
 def changes(counts: dict[str, Any]) -> list[tuple[str, int]]:
@@ -93,47 +95,56 @@ def _tables(about: dict[str, Any]) -> list[Table]:
         "Mentions by type": about["mentions_by"]["type"],
         "Mentions by status": about["mentions_by"]["status"],
     }
-    return [
-        Table(title, [(name, [counts[split] for split in (*SPLITS, "total")]) for name, counts in sorted(rows.items())])
-        for title, rows in groups.items()
-        if rows
-    ]
+    tables = []
+    for title, counts_by_name in groups.items():
+        rows = []
+        for name, counts in sorted(counts_by_name.items()):
+            rows.append((name, [counts[column] for column in (*SPLITS, "total")]))
+        if rows:
+            tables.append(Table(title, rows))
+    return tables
 
 
 def _provenance(about: dict[str, Any]) -> list[tuple[str, list[str]]]:
     """For each way in which labels came about, its part of the posts and of the mentions."""
+    rows = []
+    for origin, words in _PROVENANCE.items():
+        counts = about["provenance"][origin]
+        shares = [_count_and_share(counts[unit], about[unit]["total"]) for unit in ("posts", "mentions")]
+        rows.append((words, shares))
+    return rows
 
-    def part(count: int, total: int) -> str:
-        return f"{count:,} ({count / total:.1%})" if count else "0"
 
-    return [
-        (words, [part(about["provenance"][how][unit], about[unit]["total"]) for unit in ("posts", "mentions")])
-        for how, words in _PROVENANCE.items()
-    ]
+def _count_and_share(count: int, total: int) -> str:
+    return f"{count:,} ({count / total:.1%})" if count else "0"
 
 
 def _agreement(about: dict[str, Any]) -> list[tuple[str, str, str]]:
     """Each measure, its value, and what it was measured on."""
     rows = []
     for stage, measure, words, unit in AGREEMENT:
-        value, count = about["agreement"][stage][measure], about["agreement"][stage][unit]
+        value = about["agreement"][stage][measure]
+        count = about["agreement"][stage][unit]
         if count:
-            over = f"{count:,} {unit.removesuffix('s') if count == 1 else unit}"
-            rows.append((words, "undefined" if value is None else f"{value:.3f}", over))
+            shown_value = "undefined" if value is None else f"{value:.3f}"
+            shown_unit = unit.removesuffix("s") if count == 1 else unit
+            rows.append((words, shown_value, f"{count:,} {shown_unit}"))
     return rows
 
 
 def _citation(about: dict[str, Any]) -> str:
     """A BibTeX entry."""
-
-    def tex(text: str) -> str:
-        return re.sub(r"[&%$#_]", r"\\\g<0>", " ".join(re.sub(r"[{}\\^~`]", " ", text).split()))
-
     fields = {
-        "author": tex(about["authors"]) or f"{{The {tex(about['name'])} team}}",
-        "title": f"{{{tex(about['name'])}}}: location mentions in crisis posts",
+        "author": _as_tex(about["authors"]) or f"{{The {_as_tex(about['name'])} team}}",
+        "title": f"{{{_as_tex(about['name'])}}}: location mentions in crisis posts",
         "year": about["year"],
-        "note": f"Version {tex(about['version'])}. Made with Toponymist",
+        "note": f"Version {_as_tex(about['version'])}. Made with Toponymist",
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
     return f"@misc{{{about['project']}-{about['version']},\n{lines}}}"
+
+
+def _as_tex(text: str) -> str:
+    """Users' text on one line, with TeX's signs escaped, or dropped where an escape would not do."""
+    words = re.sub(r"[{}\\^~`]", " ", text).split()
+    return re.sub(r"[&%$#_]", r"\\\g<0>", " ".join(words))
