@@ -1,6 +1,12 @@
 """How far people agree. Each measure is a function of a pair's counts, summed over the items that both answered.
 
-Counts are named `(what, tag or type)`. A judgement on a mention is counted as a post of one token.
+A count's key is what it counts, and the tag or type that it is limited to, if any:
+
+- `("first", tag)` and `("second", tag)`: the tokens that each of the two gave this tag.
+- `("differ", type)`: the tokens whose two tags differ, where either tag is of this type.
+- `("spans", type)`: the spans of both people. `("matched", type)`: those on which they agree.
+
+A judgement on a mention is counted as a post of one token.
 """
 
 from collections import Counter
@@ -10,82 +16,114 @@ from itertools import combinations
 import numpy as np
 
 from modelserver.evaluation.bootstrap import RESAMPLES, Draws, ratio
-from modelserver.gazetteer.toponyms import Toponym, same_place
+from modelserver.gazetteer.same_place import same_place
+from modelserver.gazetteer.toponyms import Toponym
 from modelserver.text.bio import to_bio
 from modelserver.text.spans import Span
 from modelserver.text.tokens import Token
 
-Name = tuple[str, str]
-ITEMS, TOKENS, DIFFER = ("items", ""), ("tokens", ""), ("differ", "")
+CountKey = tuple[str, str]
+ITEMS = ("items", "")
+TOKENS = ("tokens", "")
+DIFFER = ("differ", "")  # tokens whose two tags differ
 BLANK = ("blank", "")  # tokens that everyone who labelled the post left as O
-SAME_PLACE, BOTH_FOUND = ("same place", ""), ("both found", "")
+SAME_PLACE = ("same place", "")
+BOTH_FOUND = ("both found", "")
 
 
-class Sums(dict[Name, Draws]):
-    def __missing__(self, name: Name) -> Draws:
+class Sums(dict[CountKey, Draws]):
+    """Each count's sum, in the data and in every resample. A count that never occurred is zero."""
+
+    def __missing__(self, key: CountKey) -> Draws:
         return np.zeros(1 + RESAMPLES)
 
     def add(self, other: "Sums", weight: float = 1) -> None:
-        for name, draws in other.items():
-            self[name] = self[name] + weight * draws
+        for key, draws in other.items():
+            self[key] = self[key] + weight * draws
 
-    def kinds(self, *whats: str) -> list[str]:
-        return sorted({kind for what, kind in self if what in whats})
+    def tags(self) -> list[str]:
+        """The tags, other than O, that either person used."""
+        return sorted({tag for what, tag in self if what in ("first", "second")})
 
-    def total(self, what: str) -> Draws:
-        return sum((self[what, kind] for kind in self.kinds(what)), self[what, ""])
+    def over_all_types(self, what: str) -> Draws:
+        total = np.zeros(1 + RESAMPLES)
+        for key in sorted(self):
+            if key[0] == what:
+                total += self[key]
+        return total
 
 
-def compare_spans(tokens: Sequence[Token], annotations: Sequence[Sequence[Span]]) -> Iterator[Counter[Name]]:
+def compare_spans(tokens: Sequence[Token], annotations: Sequence[Sequence[Span]]) -> Iterator[Counter[CountKey]]:
     """The counts for each two annotations of a post, in the order of `itertools.combinations`."""
-    marked = [column for column in zip(*(to_bio(tokens, s) for s in annotations), strict=True) if set(column) != {"O"}]
-    for a, b in combinations(range(len(annotations)), 2):
+    tags_by_person = [to_bio(tokens, spans) for spans in annotations]
+    tags_by_token = zip(*tags_by_person, strict=True)
+    marked = [tags for tags in tags_by_token if set(tags) != {"O"}]
+    for first, second in combinations(range(len(annotations)), 2):
         counts = Counter({ITEMS: 1, TOKENS: len(tokens), BLANK: len(tokens) - len(marked)})
-        for column in marked:
-            _count_tags(counts, column[a], column[b])
-        counts.update(("spans", span.type) for span in [*annotations[a], *annotations[b]])
-        counts.update(("matched", span.type) for span in annotations[a] if span in annotations[b])
+        for tags in marked:
+            _count_tags(counts, tags[first], tags[second])
+        for span in (*annotations[first], *annotations[second]):
+            counts["spans", span.type] += 1
+        for span in annotations[first]:
+            if span in annotations[second]:
+                counts["matched", span.type] += 1
         yield counts
 
 
-def compare_places(a: Toponym | None, b: Toponym | None) -> Counter[Name]:
+def compare_places(first: Toponym | None, second: Toponym | None) -> Counter[CountKey]:
+    """The counts for two judgements on a mention. None stands for unresolvable."""
     counts = Counter({ITEMS: 1, TOKENS: 1})
-    _count_tags(counts, "B-place" if a else "O", "B-place" if b else "O")
-    if a and b:
-        counts.update({BOTH_FOUND: 1, SAME_PLACE: int(same_place(a, b))})
+    _count_tags(counts, "B-place" if first else "O", "B-place" if second else "O")
+    if first and second:
+        counts[BOTH_FOUND] = 1
+        counts[SAME_PLACE] = int(same_place(first, second))
     return counts
 
 
-def _count_tags(counts: Counter[Name], first: str, second: str) -> None:
+def _count_tags(counts: Counter[CountKey], first: str, second: str) -> None:
     """O is not counted: it is what the other tags leave over."""
-    for side, tag in (("first", first), ("second", second)):
-        if tag != "O":
-            counts[side, tag] += 1
+    if first != "O":
+        counts["first", first] += 1
+    if second != "O":
+        counts["second", second] += 1
     if first != second:
-        counts.update([DIFFER, *(("differ", code) for code in {first[2:], second[2:]} - {""})])
+        counts[DIFFER] += 1
+        # A tag's type follows its B- or I-. O has none.
+        for code in {first[2:], second[2:]} - {""}:
+            counts["differ", code] += 1
 
 
 def cohen_kappa(sums: Sums, code: str = "", without_blank: bool = False) -> Draws:
     """Cohen 1960. With a type's `code`, the other types count as O."""
-    tokens = sums[TOKENS] - without_blank * sums[BLANK]
-    tags = [f"B-{code}", f"I-{code}"] if code else sums.kinds("first", "second")
-    first, second = ([sums[side, tag] for tag in tags] for side in ("first", "second"))
-    by_chance = sum(a * b for a, b in zip(first, second, strict=True)) + (tokens - sum(first)) * (tokens - sum(second))
-    return 1 - ratio(sums["differ", code] * tokens, tokens**2 - by_chance)
+    tokens = sums[TOKENS]
+    if without_blank:
+        tokens = tokens - sums[BLANK]
+    tags = [f"B-{code}", f"I-{code}"] if code else sums.tags()
+    first_outside = tokens - sum(sums["first", tag] for tag in tags)
+    second_outside = tokens - sum(sums["second", tag] for tag in tags)
+    chance_agreement = sum(sums["first", tag] * sums["second", tag] for tag in tags) + first_outside * second_outside
+    # Both of these shares are multiplied by the number of tokens squared.
+    observed_disagreement = sums["differ", code] * tokens
+    chance_disagreement = tokens**2 - chance_agreement
+    return 1 - ratio(observed_disagreement, chance_disagreement)
 
 
 def span_f1(sums: Sums, code: str = "") -> Draws:
     if code:
         return ratio(2 * sums["matched", code], sums["spans", code])
-    return ratio(2 * sums.total("matched"), sums.total("spans"))
+    return ratio(2 * sums.over_all_types("matched"), sums.over_all_types("spans"))
 
 
 def krippendorff_alpha(pooled: Sums) -> Draws:
     """Nominal alpha (Krippendorff 2011), from all pairs' sums, where an item of m answers weighs 1 / (m - 1)."""
     values = 2 * pooled[TOKENS]
-    by_tag = [pooled["first", tag] + pooled["second", tag] for tag in pooled.kinds("first", "second")]
-    alike = sum(count**2 for count in by_tag) + (values - sum(by_tag)) ** 2
-    return 1 - ratio(2 * pooled[DIFFER] * (values - 1), (values**2 - alike).round(3))
+    by_tag = [pooled["first", tag] + pooled["second", tag] for tag in pooled.tags()]
+    outside = values - sum(by_tag)
+    equal_pairs = sum(count**2 for count in by_tag) + outside**2
+    observed_disagreement = 2 * pooled[DIFFER] * (values - 1)
+    # The weights are fractions, so without rounding a true zero might come out a little above it.
+    chance_disagreement = (values**2 - equal_pairs).round(3)
+    return 1 - ratio(observed_disagreement, chance_disagreement)
 
 
 def toponym_agreement(sums: Sums) -> Draws:

@@ -1,6 +1,6 @@
 """Percentile bootstrap intervals for measures that are functions of sums.
 
-Units (posts, say) are dealt into a fixed number of blocks, and it is the blocks that are resampled, so a million
+Units (posts, say) are put into a fixed number of blocks, and it is the blocks that are resampled, so a million
 units cost no more to resample than a few hundred (Chamandy et al. 2012, "Estimating Uncertainty for Massive Data
 Streams"). With a unit to a block it is the ordinary bootstrap.
 """
@@ -22,18 +22,23 @@ def block_weights(used: Collection[int]) -> NDArray[np.float64]:
     """How often each block (row) counts in each draw (column). Seeded, so the same data gives the same interval."""
     weights = np.zeros((BLOCKS, 1 + RESAMPLES))
     weights[:, 0] = 1
-    if size := len(used):
-        weights[sorted(used), 1:] = np.random.default_rng(0).multinomial(size, [1 / size] * size, RESAMPLES).T
+    size = len(used)
+    if size:
+        resamples = np.random.default_rng(0).multinomial(size, [1 / size] * size, RESAMPLES)
+        weights[sorted(used), 1:] = resamples.T
     return weights
 
 
 def interval(draws: Draws, blocks: int) -> list[float] | None:
     """The middle 95% of the resamples in which the measure is defined."""
-    defined = draws[1:][~np.isnan(draws[1:])]
+    resampled = draws[1:]
+    defined = resampled[~np.isnan(resampled)]
     if blocks < FEWEST_BLOCKS or len(defined) < RESAMPLES / 2:
         return None
     return [float(end) for end in np.percentile(defined, [2.5, 97.5])]
 
 
-def ratio(above: Draws, below: Draws) -> Draws:
-    return np.divide(above, below, out=np.full(1 + RESAMPLES, np.nan), where=below > 1e-9)
+def ratio(numerator: Draws, denominator: Draws) -> Draws:
+    """NaN where the denominator is zero, give or take rounding."""
+    undefined = np.full(1 + RESAMPLES, np.nan)
+    return np.divide(numerator, denominator, out=undefined, where=denominator > 1e-9)

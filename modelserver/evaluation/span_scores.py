@@ -1,6 +1,6 @@
 """How well spans match the gold."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from typing import NamedTuple
 
 import regex
@@ -12,9 +12,9 @@ _PUNCTUATION = regex.compile(r"[\p{P}\p{S}]")
 
 
 class Score(NamedTuple):
-    right: int
-    found: int
-    wanted: int
+    right: int  # true positives
+    found: int  # predicted spans
+    wanted: int  # gold spans
 
     @property
     def precision(self) -> float:
@@ -31,32 +31,25 @@ class Score(NamedTuple):
 
 def span_score(gold: Posts, found: Posts, typed: bool = True) -> Score:
     """Exact spans, counted over all the posts together."""
-    wanted, given = (
-        {(number, *(span if typed else span[:2])) for number, spans in enumerate(posts) for span in spans}
-        for posts in (gold, found)
-    )
-    return Score(len(wanted & given), len(given), len(wanted))
+    return _score(_span_keys(gold, typed), _span_keys(found, typed))
 
 
 def scores_by_type(gold: Posts, found: Posts) -> dict[str, Score]:
-    def only(posts: Posts, code: str) -> Posts:
-        return [[span for span in spans if span.type == code] for spans in posts]
-
-    codes = sorted({span.type for spans in (*gold, *found) for span in spans})
-    return {code: span_score(only(gold, code), only(found, code)) for code in codes}
+    codes: set[str] = set()
+    for spans in (*gold, *found):
+        codes.update(span.type for span in spans)
+    return {code: span_score(_of_type(gold, code), _of_type(found, code)) for code in sorted(codes)}
 
 
 def post_f1(texts: Sequence[str], gold: Posts, found: Posts) -> float:
     """IDRISI-R's measure: each post's F1 over its mentions' words, averaged. An empty post left empty scores 1."""
     total = 0.0
-    for text, *both in zip(texts, gold, found, strict=True):
-        wanted, given = (_names(text, spans) for spans in both)
-        total += Score(len(wanted & given), len(given), len(wanted)).f1 if wanted or given else 1.0
+    for text, gold_spans, found_spans in zip(texts, gold, found, strict=True):
+        if gold_spans or found_spans:
+            total += _score(_names(text, gold_spans), _names(text, found_spans)).f1
+        else:
+            total += 1.0
     return total / len(texts) if texts else 0.0
-
-
-def _names(text: str, spans: Iterable[Span]) -> set[str]:
-    return {_PUNCTUATION.sub("", text[start:end].lower()).strip() for start, end, _ in spans}
 
 
 def summary(texts: Sequence[str], gold: Posts, found: Posts) -> dict[str, float]:
@@ -70,3 +63,26 @@ def summary(texts: Sequence[str], gold: Posts, found: Posts) -> dict[str, float]
         "posts": len(texts),
         "mentions": typed.wanted,
     }
+
+
+def _score(gold: Set[object], found: Set[object]) -> Score:
+    return Score(right=len(gold & found), found=len(found), wanted=len(gold))
+
+
+def _span_keys(posts: Posts, typed: bool) -> set[tuple[int, int, int, str]]:
+    keys = set()
+    for number, spans in enumerate(posts):
+        for start, end, code in spans:
+            keys.add((number, start, end, code if typed else ""))
+    return keys
+
+
+def _of_type(posts: Posts, code: str) -> Posts:
+    kept = []
+    for spans in posts:
+        kept.append([span for span in spans if span.type == code])
+    return kept
+
+
+def _names(text: str, spans: Iterable[Span]) -> set[str]:
+    return {_PUNCTUATION.sub("", text[start:end].lower()).strip() for start, end, _ in spans}

@@ -5,10 +5,16 @@ from collections.abc import Iterable, Sequence
 from modelserver.text.spans import Span
 from modelserver.text.tokens import Token, split_at, tokenize
 
+# What a BIO prefix becomes in BILOU, on the last token of a span.
+_LAST_TOKEN_PREFIX = {"B": "U", "I": "L", "O": "O"}
+
 
 def tokens_for(text: str, spans: Iterable[Span]) -> list[Token]:
     """The text's tokens, split wherever one of the spans starts or ends inside one."""
-    return split_at(tokenize(text), (border for span in spans for border in span[:2]))
+    borders = []
+    for span in spans:
+        borders += [span.start, span.end]
+    return split_at(tokenize(text), borders)
 
 
 def to_bio(tokens: Sequence[Token], spans: Iterable[Span]) -> list[str]:
@@ -18,28 +24,29 @@ def to_bio(tokens: Sequence[Token], spans: Iterable[Span]) -> list[str]:
         prefix = "B-"
         for index, (start, end) in enumerate(tokens):
             if start < span.end and span.start < end:
-                tags[index], prefix = prefix + span.type, "I-"
+                tags[index] = prefix + span.type
+                prefix = "I-"
     return tags
 
 
 def to_bilou(tokens: Sequence[Token], spans: Iterable[Span]) -> list[str]:
     tags = to_bio(tokens, spans)
-    closing = {"B": "U", "I": "L", "O": "O"}
-    return [
-        tag if following.startswith("I-") else closing[tag[0]] + tag[1:]
-        for tag, following in zip(tags, [*tags[1:], "O"], strict=False)
-    ]
+    for index, tag in enumerate(tags):
+        span_continues = index + 1 < len(tags) and tags[index + 1].startswith("I-")
+        if not span_continues:
+            tags[index] = _LAST_TOKEN_PREFIX[tag[0]] + tag[1:]
+    return tags
 
 
 def from_tags(tokens: Sequence[Token], tags: Sequence[str]) -> list[Span]:
     """Read BIO or BILOU. As in conlleval, an `I-` that continues nothing starts a span."""
     spans: list[Span] = []
-    running = None
+    open_type = None
     for (start, end), tag in zip(tokens, tags, strict=True):
         prefix, _, code = tag.partition("-")
-        if prefix in ("I", "L") and code == running:
+        if prefix in ("I", "L") and code == open_type:
             spans[-1] = spans[-1]._replace(end=end)
         elif prefix != "O":
             spans.append(Span(start, end, code))
-        running = code if prefix in ("B", "I") else None
+        open_type = code if prefix in ("B", "I") else None
     return spans

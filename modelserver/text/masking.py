@@ -1,6 +1,7 @@
-"""Masks handles, e-mail addresses, links' paths and phone numbers. In doubt, it hides.
+"""Masks handles, e-mail addresses, links' paths and phone numbers. When in doubt, it masks.
 
-Only letters and digits change, each to a zero, so offsets hold.
+Only letters and digits change, each to a zero, so offsets stay the same. In the patterns, the
+group `private` is the part to mask.
 """
 
 import re
@@ -15,14 +16,14 @@ _LATIN = r"[[\w]--[\p{scx=Arabic}&&\P{N}]--[\u200c\u200d\ufe0f]]"
 _ARABIC = r"[\p{scx=Arabic}&&\w]"
 _AT = r"(?:[@＠﹫]|&\#0?64;)"
 
-# Any site may put an account in a path. Only these are known to put a code there instead.
+# A link's path may name an account, so it is masked. Only these sites' paths are known to be mere codes.
 _SHORT_LINK = r"""
     (?i: t\.co | t\.cn | bit\.ly | ow\.ly | buff\.ly | goo\.gl | dlvr\.it | ift\.tt | is\.gd | trib\.al
        | tinyurl\.com | youtu\.be | pic\.twitter\.com | pic\.x\.com )
     / [A-Za-z0-9]++
 """
-# With no scheme, only the ending tells a link from `Ft.Myers/Naples`.
-_ENDING = r"""
+# Without `https://`, only the top-level domain tells a link from `Ft.Myers/Naples`.
+_TOP_LEVEL_DOMAIN = r"""
     (?: [a-z]{2} | (?i: com|org|net|gov|edu|int|info|biz|me|app|dev|bio|blog|chat|club|link|live|news
                       | online|page|site|social|space|world|xyz ) )
 """
@@ -34,7 +35,7 @@ _LINK = regex.compile(
     (?: (?: (?i:https?://)? {_SHORT_LINK} )
       | (?i:https?://|www\.) [\w.\-:@]{{1,100}}+ (?=[/?\#])
       | (?i:at://)
-      | (?:[A-Za-z0-9\-]++\.){{1,4}} {_ENDING} (?::\d++)? (?=/|\?\w++=) )
+      | (?:[A-Za-z0-9\-]++\.){{1,4}} {_TOP_LEVEL_DOMAIN} (?::\d++)? (?=/|\?\w++=) )
     (?: (?:(?<=//)|(?=[/?\#])) (?P<private>{_PATH}) )?
     """,
     _FLAGS,
@@ -45,19 +46,20 @@ _PERSONAL_SITE = regex.compile(
     _FLAGS,
 )
 
+# People disguise an address as `name [at] site (dot) org`.
 _BRACKETED = r"\ ?[\[({{<]\ ?(?i:{})\ ?[\])}}>]\ ?"
 _DOT = rf"(?: \. | {_BRACKETED.format(r'dot|[.]')} | \ (?i:dot)\  )"
 _PROVIDER = r"(?i:gmail|hotmail|yahoo|outlook|icloud|protonmail)"
-_LABEL = r"[\w\-]++"
+_DOMAIN_LABEL = r"[\w\-]++"
 _EMAIL = regex.compile(
     rf"""
     (?<![{_LATIN}.+\-]) (?!(?i:RT|MT|via|cc)\ )
     [{_LATIN}.+\-]++ (?:'[{_LATIN}.\-]++)?
     (?: \p{{Cf}}*+ (?: {_AT} | %40 | {_BRACKETED.format("at|@")} ) \p{{Cf}}*+
-        (?:{_LABEL}{_DOT}){{1,8}} [A-Za-z]{{2,}}
-      # With a slip of the space bar, where the domain does not look like a Bluesky handle.
-      | \ ?{_AT}\ ? (?:{_LABEL}\.){{1,3}} (?:(?i:com|org|net|edu|gov|int|info)|[a-z]{{2}}) (?!\.?\w)
-      | \ (?i:at)\  {_LABEL} (?!\.) (?:{_DOT}{_LABEL}){{1,4}}
+        (?:{_DOMAIN_LABEL}{_DOT}){{1,8}} [A-Za-z]{{2,}}
+      # A stray space is allowed, if the domain does not look like a Bluesky handle.
+      | \ ?{_AT}\ ? (?:{_DOMAIN_LABEL}\.){{1,3}} (?:(?i:com|org|net|edu|gov|int|info)|[a-z]{{2}}) (?!\.?\w)
+      | \ (?i:at)\  {_DOMAIN_LABEL} (?!\.) (?:{_DOT}{_DOMAIN_LABEL}){{1,4}}
       | (?:\ ?{_AT}\ ?|\ (?i:at)\ ) {_PROVIDER} \ ?[.,]\ ? (?i:com)
       | {_AT} {_PROVIDER} \b )
     | (?<![{_ARABIC}.]) [{_ARABIC}.]++ @ {_ARABIC}++ \. {_ARABIC}++
@@ -89,6 +91,7 @@ _WORD_CHARACTER = regex.compile(r"\w")
 
 
 def mask(text: str) -> str:
+    # Most posts have no link but t.co's, which needs no masking.
     without_short_links = _PLAIN_SHORT_LINK.sub("", text) if "/" in text else text
     if "/" in without_short_links or "=" in without_short_links:
         text = _WORD_WITH_PATH.sub(_mask_links, text)
@@ -99,10 +102,11 @@ def mask(text: str) -> str:
 
 def mask_contacts(text: str) -> str:
     """Leaves links whole, for a text that has to cite one, such as a licence."""
-    rare_at = "＠" in text or "﹫" in text or "%40" in text or "64;" in text
-    if rare_at or _AT_IN_AN_EMAIL.search(text) or _AT_IN_WORDS.search(text.lower()):
+    # Besides @ itself, the sign may be full-width, small, URL-encoded or an HTML entity.
+    has_other_at = "＠" in text or "﹫" in text or "%40" in text or "64;" in text
+    if has_other_at or _AT_IN_AN_EMAIL.search(text) or _AT_IN_WORDS.search(text.lower()):
         text = _EMAIL.sub(lambda address: zeros(address[0]), text)
-    if rare_at or "@" in text or "u/" in text:
+    if has_other_at or "@" in text or "u/" in text:
         text = _HANDLE.sub(_mask_private_part, text)
     return mask_phones(text)
 
@@ -119,5 +123,6 @@ def _mask_private_part(match: regex.Match[str]) -> str:
     if not match["private"]:
         return match[0]
     start, end = match.span("private")
-    text = match.string
-    return text[match.start() : start] + zeros(match["private"]) + text[end : match.end()]
+    before = match.string[match.start() : start]
+    after = match.string[end : match.end()]
+    return before + zeros(match["private"]) + after

@@ -1,4 +1,4 @@
-"""Typed stretches of a post, `[start, end)` in code points."""
+"""Typed parts of a post, `[start, end)` in code points."""
 
 from collections.abc import Collection, Iterable, Mapping
 from itertools import pairwise

@@ -1,25 +1,26 @@
 """The one tokeniser: it serves the page, the models and BIO export. Offsets are code points."""
 
 from collections.abc import Iterable
-from itertools import pairwise
 
 import regex
 
 Token = tuple[int, int]
 
-# X's own links have a known end, and people type straight on after them.
+# People type straight on after X's own links, so those end at the last letter or digit. Any other
+# link ends at a space, less the punctuation of its sentence.
 LINK = (
     r"(?:https?://t\.co/[A-Za-z0-9]+"
     r"|(?i:https?://|(?<![A-Za-z])www\.)[^\s<>\"“”]*[^\s<>\"“”.,;:!?)\]'’…،؛؟])"
 )
-# Arabic is often typed with no space before a number or a Latin word, so the script changing is a border too.
+# Arabic is often typed with no space before a number or a Latin word, so a change of script ends
+# a token too.
 _ARABIC = r"[\p{L}&&\p{scx=Arabic}]"
 _TOKEN = regex.compile(
     rf"""{LINK}
     | @[A-Za-z0-9_]+
     | {_ARABIC} (?: {_ARABIC} | \p{{M}} | [\u200c\u200d](?={_ARABIC}) )*
     | (?: (?!https?://[^\W_]) [[\p{{L}}\p{{N}}]--{_ARABIC}] \p{{M}}* )+
-    | \p{{RI}}{{2}} \p{{M}}*         # a flag, which \X would find by counting back through all before it
+    | \p{{RI}}{{2}} \p{{M}}*         # a flag; \X finds these too, but slowly in a long row of them
     | (?![\s\p{{Cc}}\p{{Cf}}]) \X    # any other visible character, with flags and joined emoji whole
     """,
     regex.VERBOSE | regex.V1,
@@ -39,4 +40,12 @@ def characters(text: str) -> list[Token]:
 def split_at(tokens: Iterable[Token], borders: Iterable[int]) -> list[Token]:
     """Cut the tokens that a span starts or ends inside."""
     cuts = sorted(set(borders))
-    return [piece for start, end in tokens for piece in pairwise([start, *(c for c in cuts if start < c < end), end])]
+    pieces = []
+    for start, end in tokens:
+        piece_start = start
+        for cut in cuts:
+            if start < cut < end:
+                pieces.append((piece_start, cut))
+                piece_start = cut
+        pieces.append((piece_start, end))
+    return pieces
