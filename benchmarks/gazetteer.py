@@ -6,6 +6,7 @@ It works in a throwaway home. With DATABASE_URL it adds a project to that databa
 """
 
 import argparse
+import math
 import os
 import random
 import secrets
@@ -14,30 +15,36 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import django
 
 from benchmarks import idrisi
 
-KINDS = ("Street", "Road", "Avenue", "School", "Creek", "Park", "Baptist Church", "Hospital", "Lake", "Market")
+STREET_KINDS = ("Street", "Road", "Avenue")
+KINDS = (*STREET_KINDS, "School", "Creek", "Park", "Baptist Church", "Hospital", "Lake", "Market")
 
 
 def measured(*command):
     """Seconds on the clock and of CPU, and peak memory, of a process of its own."""
-    began, process = time.perf_counter(), subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL)
+    began = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL)
     _, status, used = os.wait4(process.pid, 0)
     assert status == 0
-    seconds, cpu = time.perf_counter() - began, used.ru_utime + used.ru_stime
+    seconds = time.perf_counter() - began
+    cpu = used.ru_utime + used.ru_stime
     return f"{seconds:.0f} s ({cpu:.0f} s of CPU), peak memory {used.ru_maxrss / 1024:.0f} MB"
 
 
 def made_up(count):
     """Names all over the United States. A third are very common, as Main Street is."""
-    draw, syllables = random.Random(0), [c + v for c in "bdfghklmnprstvw" for v in ("a", "e", "i", "o", "an", "er")]
+    draw = random.Random(0)
+    syllables = ["".join(letters) for letters in product("bdfghklmnprstvw", ("a", "e", "i", "o", "an", "er"))]
     words = ["".join(draw.choices(syllables, k=3)).title() for _ in range(200_000)]
     for number in range(count):
-        word = words[int(len(words) ** draw.random()) - 1] if number % 3 == 0 else draw.choice(words)
+        is_common = number % 3 == 0
+        word = words[int(len(words) ** draw.random()) - 1] if is_common else draw.choice(words)
         yield f"{word} {draw.choice(KINDS)}", draw.uniform(30, 45), draw.uniform(-110, -80)
 
 
@@ -53,11 +60,11 @@ def write_extract(path, count):
 
     with osmium.SimpleWriter(str(path)) as writer:
         for number, (name, lat, lon) in enumerate(made_up(count), 1):
-            tags = {} if name.endswith(KINDS[:3]) else {"name": name, "amenity": "school"}
+            tags = {} if name.endswith(STREET_KINDS) else {"name": name, "amenity": "school"}
             writer.add_node(Node(id=2 * number, location=(lon, lat), tags=tags))
             writer.add_node(Node(id=2 * number + 1, location=(lon + 0.001, lat)))
         for number, (name, _, _) in enumerate(made_up(count), 1):
-            if name.endswith(KINDS[:3]):
+            if name.endswith(STREET_KINDS):
                 writer.add_way(
                     Way(id=number, nodes=[2 * number, 2 * number + 1], tags={"name": name, "highway": "road"})
                 )
@@ -82,7 +89,8 @@ def accuracy(project, mentions):
     ranks = []
     for text, event, place in mentions:
         found = search(project, text, event=event, limit=9).toponyms
-        ranks.append((place["level"], next((n for n, it in enumerate(found, 1) if same_place(it, place)), 99)))
+        matching = [rank for rank, toponym in enumerate(found, 1) if same_place(toponym, place)]
+        ranks.append((place["level"], min(matching, default=math.inf)))
     for title, left_out in [("all", ()), ("without streets and POIs", ("street", "poi"))]:
         kept = [rank for level, rank in ranks if level not in left_out]
         shares = ", ".join(f"top {top} {sum(rank <= top for rank in kept) / len(kept):.1%}" for top in (1, 9))
@@ -92,13 +100,16 @@ def accuracy(project, mentions):
 def speed(project, queries):
     from annotator.gazetteer.search import search
 
-    clock, cpu = [], []
+    clock = []
+    cpu = []
     for text, event in queries:
-        began = time.perf_counter(), time.process_time()
+        clock_start = time.perf_counter()
+        cpu_start = time.process_time()
         search(project, text, event=event)
-        clock.append(1000 * (time.perf_counter() - began[0]))
-        cpu.append(1000 * (time.process_time() - began[1]))
-    p95, cpu_p95 = (statistics.quantiles(times, n=20)[-1] for times in (clock, cpu))
+        clock.append(1000 * (time.perf_counter() - clock_start))
+        cpu.append(1000 * (time.process_time() - cpu_start))
+    p95 = statistics.quantiles(clock, n=20)[-1]
+    cpu_p95 = statistics.quantiles(cpu, n=20)[-1]
     return f"median {statistics.median(clock):.1f} ms, p95 {p95:.1f} ms ({cpu_p95:.1f} ms of CPU), {len(clock)} queries"
 
 
@@ -120,21 +131,31 @@ def main(home, args):
     dev = {lang: list(gold(args.idrisi, lang, "dev")) for lang in ("en", "ar")}
     for lang, mentions in dev.items():
         print(f"Offline alone, {lang} dev:", "; ".join(accuracy(project, mentions)))
-    adopt(project, (place for lang in dev for _, _, place in gold(args.idrisi, lang, "train")))
+    train = [*gold(args.idrisi, "en", "train"), *gold(args.idrisi, "ar", "train")]
+    adopt(project, [place for _, _, place in train])
     for lang, mentions in dev.items():
         print(f"With train's links adopted, {lang} dev:", "; ".join(accuracy(project, mentions)))
     # Each name once, or the quick and common ones would hide the slow.
-    queries = {text: event for mentions in dev.values() for text, event, _ in mentions}.items()
+    queries = {text: event for text, event, _ in dev["en"] + dev["ar"]}.items()
     print("Search, dev names:", speed(project, queries))
     if not args.names:
         return
-    path, write = {"geonames": (home / "US.txt", write_dump), "osm": (home / "us.osm.pbf", write_extract)}[args.format]
-    write(path, args.names)
+    if args.format == "geonames":
+        path = home / "US.txt"
+        write_dump(path, args.names)
+    else:
+        path = home / "us.osm.pbf"
+        write_extract(path, args.names)
     print(f"Load {args.names:,} names:", measured("-m", "annotator", "load_gazetteer", project.slug, path))
     print("Search after it, dev names:", speed(project, queries))
-    names, event = [name for name, _, _ in made_up(500)], Event(countries=["US"], bbox=[-98, 30, -94, 33])
-    typed = {"as they are": names, "mistyped": [name[:2] + name[3:] for name in names]}
-    for how, texts in (typed | {"with a state": [f"{name}, TX" for name in names]}).items():
+    names = [name for name, _, _ in made_up(500)]
+    event = Event(countries=["US"], bbox=[-98, 30, -94, 33])
+    typed = {
+        "as they are": names,
+        "mistyped": [name[:2] + name[3:] for name in names],
+        "with a state": [f"{name}, TX" for name in names],
+    }
+    for how, texts in typed.items():
         print(f"Search after it, loaded names {how}:", speed(project, [(text, event) for text in texts]))
 
 

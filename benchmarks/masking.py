@@ -21,15 +21,35 @@ from modelserver.text.spans import Span
 Post = tuple[str, list[Span]]
 Mask = Callable[[str], str]
 # Each # is a random digit, and NAME a random name.
+US_PHONES = ["7##-5##-####", "(7##) 5##-####", "7##.5##.####", "7##5######", "+1 7## 5## ####", "7##•5##•####"]
 PHONES = [
-    "7##-5##-####", "(7##) 5##-####", "7##.5##.####", "7##5######", "+1 7## 5## ####", "7##•5##•####",
-    "9#########", "9#### #####", "+91 9#### #####", "0484-2######", "03 ######", "7#.######", "7#.###.###",
-    "7#/######", "+961 7# ### ###", "9### ####", "9#00 ##00", "05########", "06 ## ## ## ##", "03##-#######",
-]  # fmt: skip
+    *US_PHONES,
+    "9#########",
+    "9#### #####",
+    "+91 9#### #####",
+    "0484-2######",
+    "03 ######",
+    "7#.######",
+    "7#.###.###",
+    "7#/######",
+    "+961 7# ### ###",
+    "9### ####",
+    "9#00 ##00",
+    "05########",
+    "06 ## ## ## ##",
+    "03##-#######",
+]
 ACCOUNTS = [
-    "@NAME", "@\u200eNAME", "NAME@gmail.com", "NAME @redcross.org", "NAME[AT]gmail[DOT]com", "t.me/s/NAME",
-    "instagram.com/stories/NAME", "https://twitter.com/NAME/status/1", "https://gofund.me/NAME",
-]  # fmt: skip
+    "@NAME",
+    "@\u200eNAME",
+    "NAME@gmail.com",
+    "NAME @redcross.org",
+    "NAME[AT]gmail[DOT]com",
+    "t.me/s/NAME",
+    "instagram.com/stories/NAME",
+    "https://twitter.com/NAME/status/1",
+    "https://gofund.me/NAME",
+]
 HOUSE_ADDRESS = re.compile(r"\d[\d-]* \w")
 
 
@@ -43,28 +63,33 @@ def from_idrisi(clone: Path, split: str) -> Iterator[Post]:
 def from_jsonl(path: Path) -> Iterator[Post]:
     for line in path.read_bytes().splitlines():
         row = json.loads(line)
-        spans = [Span(it["start_offset"], it["end_offset"], it["type"]) for it in row["location_mentions"]]
+        mentions = row["location_mentions"]
+        spans = [Span(mention["start_offset"], mention["end_offset"], mention["type"]) for mention in mentions]
         yield row["text"], spans
 
 
 def from_bio(path: Path) -> Iterator[Post]:
     for block in path.read_text().strip().split("\n\n"):
-        text, spans = "", list[Span]()
+        text = ""
+        spans: list[Span] = []
         for line in block.strip().splitlines():
-            word, tag = line.split()[0], line.split()[-1]
-            start = spans.pop().start if tag.startswith("I-") and spans else len(text)
-            text += word + " "
+            columns = line.split()
+            tag = columns[-1]
+            start = len(text)
+            if tag.startswith("I-") and spans:
+                start = spans.pop().start
+            text += columns[0] + " "
             if tag != "O":
                 spans.append(Span(start, len(text) - 1, tag[2:]))
         yield text, spans
 
 
-def made_up(form: str, chance: random.Random) -> tuple[str, str]:
+def made_up(form: str, generator: random.Random) -> tuple[str, str]:
     """A contact, and the part of it that must not be left."""
     if "NAME" in form:
-        name = "".join(chance.choices("bcdfgjkqvxz", k=8))
+        name = "".join(generator.choices("bcdfgjkqvxz", k=8))
         return form.replace("NAME", name), name
-    number = re.sub("#", lambda _: chance.choice("123456789"), form)
+    number = re.sub("#", lambda _: generator.choice("123456789"), form)
     return number, number
 
 
@@ -75,15 +100,15 @@ def is_missed(mask: Mask, before: str, contact: str, secret: str, after: str) ->
 
 
 def measure(mask: Mask, posts: list[Post]) -> str:
-    chance = random.Random(0)
+    generator = random.Random(0)
     began = time.process_time()
     masked = [mask(text) for text, _ in posts]
     microseconds = (time.process_time() - began) / len(posts) * 1e6
     mentions = damaged = missed = houses = houses_damaged = beside_damaged = 0
     for (text, spans), hidden in zip(posts, masked, strict=True):
         words = text.split(" ")
-        cut = chance.randint(0, len(words))
-        contact, secret = made_up(chance.choice(PHONES + ACCOUNTS), chance)
+        cut = generator.randint(0, len(words))
+        contact, secret = made_up(generator.choice(PHONES + ACCOUNTS), generator)
         missed += is_missed(mask, " ".join(words[:cut]), contact, secret, " ".join(words[cut:]))
         for start, end, _ in spans:
             mention = text[start:end]
@@ -92,7 +117,7 @@ def measure(mask: Mask, posts: list[Post]) -> str:
             if HOUSE_ADDRESS.match(mention):
                 houses += 1
                 houses_damaged += hidden[start:end] != mention
-                phone, _ = made_up(chance.choice(PHONES[:6]), chance)  # The addresses are in Texas.
+                phone, _ = made_up(generator.choice(US_PHONES), generator)  # The addresses are in Texas.
                 beside_damaged += mention not in mask(f"{text[:start]}{phone} {mention} {phone}{text[end:]}")
     return (
         f"{damaged} of {mentions:,} | {houses_damaged} of {houses} | {beside_damaged} of {houses} "

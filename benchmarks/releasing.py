@@ -24,17 +24,17 @@ from benchmarks import idrisi
 from modelserver.text.spans import dump_spans
 
 MANAGE = Path(__file__).parents[1] / "manage.py"
+BATCH = 10_000
 
 
 def read_tweets(clone: Path) -> list[idrisi.Tweet]:
     """IDRISI-R's train and dev posts, in IDRISI-D's version where it has one."""
-    found = {
-        (tweet.event, tweet.id): tweet
-        for linked, lang, split in itertools.product((False, True), ("en", "ar"), ("train", "dev"))
-        for event in idrisi.events(clone, lang, linked)
-        if idrisi.path(clone, event, split, linked).exists()
-        for tweet in idrisi.read(clone, event, split, linked)
-    }
+    found = {}
+    for linked, lang, split in itertools.product((False, True), ("en", "ar"), ("train", "dev")):
+        for event in idrisi.events(clone, lang, linked):
+            if idrisi.path(clone, event, split, linked).exists():
+                for tweet in idrisi.read(clone, event, split, linked):
+                    found[tweet.event, tweet.id] = tweet
     return list(found.values())
 
 
@@ -52,16 +52,20 @@ def fill(clone: Path, count: int, annotators: int) -> None:
 
     prepare_database()
     tweets = read_tweets(clone)
-    project, now, chance = create_project("bench", type_set("idrisi")), timezone.now(), random.Random(1)
+    project = create_project("bench", type_set("idrisi"))
+    now = timezone.now()
+    generator = random.Random(1)
     events = {name: event_named(project, name) for name in {tweet.event for tweet in tweets}}
     members = [add_member(project, f"annotator{number}", ["annotator"]) for number in range(annotators)]
-    for first in range(0, count, 10_000):
+    for first in range(0, count, BATCH):
         rows: dict[type, list] = {Post: [], Mention: [], Link: [], Task: [], Assignment: []}
-        for number in range(first, min(first + 10_000, count)):
+        for number in range(first, min(first + BATCH, count)):
             tweet = tweets[number % len(tweets)]
             shared = {"project": project, "event": events[tweet.event], "lang": tweet.lang, "sample": "pool"}
-            post = Post(external_id=str(chance.getrandbits(60)), text=tweet.text, posted_at=now, **shared)
-            post.copy_key, post.decided_at, post.decided_by = chance.getrandbits(63), now, Post.DecidedBy.IMPORT
+            post = Post(external_id=str(generator.getrandbits(60)), text=tweet.text, posted_at=now, **shared)
+            post.copy_key = generator.getrandbits(63)
+            post.decided_at = now
+            post.decided_by = Post.DecidedBy.IMPORT
             rows[Post].append(post)
             for span, record in zip(tweet.spans, tweet.places, strict=True):
                 rows[Mention].append(Mention(post=post, event=post.event, **span._asdict()))
@@ -70,7 +74,7 @@ def fill(clone: Path, count: int, annotators: int) -> None:
             if members:
                 rows[Task].append(Task(post=post, stage="label", slots=annotators, state="done", rank=0, **shared))
             for slot, member in enumerate(members):
-                answer = {"spans": dump_spans(span for span in tweet.spans if chance.random() < 0.9)}
+                answer = {"spans": dump_spans(span for span in tweet.spans if generator.random() < 0.9)}
                 done = {"state": "submitted", "answer": answer, "leased_at": now, "expires_at": now}
                 rows[Assignment].append(Assignment(task=rows[Task][-1], member=member, slot=slot, **done))
         with transaction.atomic():
