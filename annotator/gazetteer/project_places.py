@@ -61,7 +61,7 @@ class ProjectPlaces:
     def get(self, toponym_id: str) -> Toponym | None:
         return self._places().filter(toponym_id=toponym_id).values_list("toponym", flat=True).first()
 
-    def with_forms(self, forms: Collection[str], area: Area, limit: int) -> list[Hit]:
+    def spelled(self, forms: Collection[str], area: Area, limit: int) -> list[Hit]:
         return [row.as_hit() for row in self._filed_under(forms)]
 
     def with_prefix(self, form: str, area: Area, limit: int) -> list[Hit]:
