@@ -1,12 +1,9 @@
-from typing import Any
-
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view, parser_classes
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 
 from annotator.importing import serializers, uploads
 from annotator.importing.import_report import report
@@ -16,14 +13,9 @@ from annotator.jobs.serializers import JobSerializer
 from annotator.posts.models import Import
 from annotator.projects.access import log, member_of
 from annotator.projects.models import Role
+from annotator.projects.validation import validated
 
 MOST_NOTES = 10_000
-
-
-def _given(kind: type[Serializer], request: Request) -> dict[str, Any]:
-    fields = kind(data=request.data)
-    fields.is_valid(raise_exception=True)
-    return {name: value for name, value in fields.validated_data.items() if value != ""}
 
 
 def _report(batch: Import, status: int = 200) -> Response:
@@ -40,7 +32,7 @@ def _report(batch: Import, status: int = 200) -> Response:
 @api_view(["POST"])
 def send_posts(request: Request, slug: str) -> Response:
     member = member_of(request, slug, Role.ADMIN)
-    given = _given(serializers.PostsSerializer, request)
+    given = validated(serializers.PostsSerializer, request)
     result = import_rows(member.project, given.pop("posts"), by=member, **given)
     log(member, f"Sent posts as import {result['id']}")
     return Response(result | {"job": None})
@@ -56,7 +48,7 @@ def send_posts(request: Request, slug: str) -> Response:
 @parser_classes([MultiPartParser])
 def send_files(request: Request, slug: str) -> Response:
     member = member_of(request, slug, Role.ADMIN)
-    given = _given(serializers.FilesSerializer, request)
+    given = validated(serializers.FilesSerializer, request)
     files, options = given.pop("files"), Options(**given)
     options.check(member.project)
     batch = uploads.keep(member, files)
@@ -88,5 +80,5 @@ def import_report(request: Request, slug: str, pk: int) -> Response:
 def undo_import(request: Request, slug: str, pk: int) -> Response:
     member = member_of(request, slug, Role.ADMIN)
     batch = get_object_or_404(member.project.imports, number=pk)
-    uploads.start_undo(batch, _given(serializers.UndoSerializer, request)["force"], member)
+    uploads.start_undo(batch, validated(serializers.UndoSerializer, request)["force"], member)
     return Response(JobSerializer(batch.job).data, 202)

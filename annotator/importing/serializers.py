@@ -4,19 +4,11 @@ from rest_framework import serializers
 
 from annotator.importing.options import CHOICES
 from annotator.jobs.serializers import JobSerializer
+from annotator.projects.validation import BoundedList
 
 MAX_POSTS = 1000
 MAX_FILES = 100
 MAX_NAMES = 200
-
-
-class _List(serializers.ListField):
-    """Checks its length before its items, so that a long list gets a quick, short refusal."""
-
-    def to_internal_value(self, data: Any) -> list[Any]:
-        if isinstance(data, list) and self.max_length and len(data) > self.max_length:
-            self.fail("max_length", max_length=self.max_length)
-        return super().to_internal_value(data)
 
 
 def _text(help_text: str) -> serializers.CharField:
@@ -25,7 +17,7 @@ def _text(help_text: str) -> serializers.CharField:
 
 def _list(help_text: str, most: int = 1000) -> serializers.ListField:
     child = serializers.CharField(max_length=300)
-    return _List(child=child, required=False, max_length=most, help_text=help_text)
+    return BoundedList(child=child, required=False, max_length=most, help_text=help_text)
 
 
 class _Names(serializers.JSONField):
@@ -63,13 +55,13 @@ class OptionsSerializer(serializers.Serializer):
 
 
 class PostsSerializer(OptionsSerializer):
-    posts = _List(
+    posts = BoundedList(
         min_length=1, max_length=MAX_POSTS, help_text='Each as a line of JSONL would be: `{"id", "text", …}`.'
     )
 
 
 class FilesSerializer(OptionsSerializer):
-    files = _List(child=serializers.FileField(allow_empty_file=True), min_length=1, max_length=MAX_FILES)
+    files = BoundedList(child=serializers.FileField(allow_empty_file=True), min_length=1, max_length=MAX_FILES)
 
 
 class NoteSerializer(serializers.Serializer):

@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +19,12 @@ from django.utils import timezone
 from annotator.database import begin_snapshot
 from annotator.operations import tables
 from annotator.projects.commands import refuse_later_version
+from modelserver.progress import Progress
 
 FORMAT = 1
 MANIFEST = "toponymist-backup.json"
 TRIES = 5
 Manifest = dict[str, Any]
-Progress = Callable[[str], None]
 
 
 class _FileWent(Exception):
@@ -87,10 +87,10 @@ def _write(archive: zipfile.ZipFile, progress: Progress) -> Manifest:
             "files": sorted(files, key=lambda name: -files[name].st_mtime),
             "tables": {},
         }
-        progress(f"Copying {len(files):,} stored files")
+        progress(0, 0, f"Copying {len(files):,} stored files")
         for name in manifest["files"]:
             _add_file(archive, name)
-        progress("Copying the database")
+        progress(0, 0, "Copying the database")
         for name, table in tables.tables_after(loader, loader.applied_migrations).items():
             rows = 0
             with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as entry:

@@ -16,24 +16,25 @@ from django.db.migrations.loader import MigrationLoader
 
 from annotator.jobs.models import LONG_AGO, Job
 from annotator.operations import tables
-from annotator.operations.backup import FORMAT, MANIFEST, Manifest, Progress, check_outside_storage, stored_files
+from annotator.operations.backup import FORMAT, MANIFEST, Manifest, check_outside_storage, stored_files
 from annotator.outages import describe
 from annotator.projects.commands import refuse_later_version, setting_up
 from annotator.projects.models import Project, User
+from modelserver.progress import Progress
 
 _DEADLOCK = "40P01"
 
 
 def restore(path: Path, replace: bool, progress: Progress) -> Manifest:
     check_outside_storage(path)
-    progress("Checking the archive")
+    progress(0, 0, "Checking the archive")
     manifest = _checked(path)
     scratch = Path(settings.MEDIA_ROOT, ".restoring")
     with setting_up(), zipfile.ZipFile(path) as archive:
         _check_may_overwrite(archive, replace)
         shutil.rmtree(scratch, ignore_errors=True)
         try:
-            progress(f"Unpacking {len(manifest['files']):,} stored files")
+            progress(0, 0, f"Unpacking {len(manifest['files']):,} stored files")
             for name in manifest["files"]:
                 _unpack(archive, name, scratch / name)
             # SQLite alters tables only with its foreign keys off, and cannot switch them inside a transaction.
@@ -41,7 +42,7 @@ def restore(path: Path, replace: bool, progress: Progress) -> Manifest:
                 _lock_everyone_out()
                 _check_may_overwrite(archive, replace)  # again, now that nobody can add anything
                 unlisted = stored_files().keys() - set(manifest["files"])
-                progress("Loading the database")
+                progress(0, 0, "Loading the database")
                 _replace_database(archive, manifest)
             _move_in(scratch, manifest["files"], unlisted)
         finally:

@@ -10,6 +10,8 @@ from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 from django.db.models.functions import Cast
 
+from modelserver.slicing import slices
+
 Table = type[models.Model]
 BATCH = 500
 # JSON holds these as the database takes them. A JSONField travels as its text.
@@ -53,7 +55,7 @@ def load(table: Table, names: list[str], lines: Iterable[bytes]) -> None:
     size = min(BATCH, connection.ops.bulk_batch_size(fields, range(BATCH)))
     rows = map(json.loads, lines)
     with connection.cursor() as cursor:
-        while some := list(itertools.islice(rows, size)):
+        for some in slices(rows, size):
             for row, (at, field) in itertools.product(some, converted):
                 row[at] = field.get_db_prep_save(field.to_python(row[at]), cursor.db)
             cursor.execute(insert + ", ".join([marks] * len(some)), list(itertools.chain.from_iterable(some)))

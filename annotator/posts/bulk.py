@@ -7,6 +7,8 @@ from typing import Any
 from django.db import connection, models
 from django.db.models.expressions import RawSQL
 
+from modelserver.slicing import slices
+
 _ROWS = 250
 
 
@@ -24,8 +26,7 @@ def insert_like(template: models.Model, names: Sequence[str], rows: Sequence[Seq
     columns = [quote(str(field.column)) for field in (*varying, *fields.values())]
     one = f"({', '.join(['%s'] * len(columns))})"
     with connection.cursor() as cursor:
-        for start in range(0, len(rows), _ROWS):
-            some = rows[start : start + _ROWS]
+        for some in slices(rows, _ROWS):
             cursor.execute(
                 f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)}) VALUES {', '.join([one] * len(some))}",
                 list(itertools.chain.from_iterable((*row, *same) for row in some)),

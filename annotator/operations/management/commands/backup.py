@@ -21,8 +21,11 @@ class Command(commands.Command):
         if not MigrationRecorder(connection).has_table():
             super().prepare()
 
+    def show_step(self, done: int, total: int, message: str = "") -> None:
+        self.stderr.write(message, style_func=str)
+
     def handle(self, path: Path, **options: Any) -> None:
         if path.is_dir():
             path /= f"toponymist-{timezone.now():%Y%m%d-%H%M%S}.zip"
-        held, in_words = summary(back_up(path, lambda step: self.stderr.write(step, str)))
+        held, in_words = summary(back_up(path, self.show_step))
         self.reply({"path": str(path), **held}, f"Wrote {in_words} to {path}.")

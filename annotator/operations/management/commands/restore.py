@@ -15,7 +15,10 @@ class Command(commands.Command):
         parser.add_argument("path", type=Path)
         parser.add_argument("--replace", action="store_true", help="delete what this installation holds now")
 
+    def show_step(self, done: int, total: int, message: str = "") -> None:
+        self.stderr.write(message, style_func=str)
+
     def handle(self, path: Path, replace: bool, **options: Any) -> None:
-        held, in_words = summary(restore(path, replace, lambda step: self.stderr.write(step, str)))
+        held, in_words = summary(restore(path, replace, self.show_step))
         said = f"Restored {in_words}, as of {held['created_at']}."
         self.reply(held, f"{said} If they are another installation's, restart any web server that is running.")
