@@ -8,6 +8,7 @@ from django.db.models import Count, Q
 from annotator.projects.models import Project
 from annotator.reports.corpus import every_mention, links_of, mentions_of
 from annotator.reports.snapshots import Figures, Report
+from annotator.workflow.linked_places import places_of
 from annotator.workflow.phases import CONTEXTS
 
 FINE = {"street", "poi"}
@@ -21,7 +22,7 @@ def _statistics(project: Project, event: int | None) -> Figures:
         **_types(project, event),
         "contexts": _contexts(project, event),
         "corrections": _corrections(project, event),
-        "pins": pins.aggregate(places=Count("toponym_id", distinct=True), mentions=Count("pk")),
+        "pins": {"places": len(places_of(pins)), "mentions": pins.count()},
     }
 
 

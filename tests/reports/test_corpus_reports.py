@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from annotator.workflow.linked_places import linked_places
 from annotator.workflow.reopening import reopen_post
 from tests.reports.work import found, judge, linked, place
 from tests.team import span
@@ -87,3 +88,20 @@ def test_the_map_sums_mentions_by_place_and_filters_them(team, people, report):
     assert drawn("") == [("osm:N1", 2), ("osm:N2", 1)]
     assert drawn("type=sta") == drawn(f"event={quake}") == [("osm:N2", 1)]
     assert drawn("until=2024-05-01") == drawn("since=2024-05-02") == [("osm:N1", 1)]
+
+
+def test_two_pins_of_one_place_count_once(team, people, report):
+    for number, name, lat in [(1, "Heron Camp", 10.0), (2, "Heron Camp", 10.0001), (3, "Bakery", 12.0)]:
+        linked(team, people, name, place(name, level="poi", lat=lat) | {"id": f"pin:{number}"})
+
+    assert report("statistics/")["pins"] == {"places": 2, "mentions": 3}
+
+
+def test_the_maps_places_are_read_in_one_query(team, people, django_assert_num_queries):
+    for toponym in (KOCHI, KOCHI | {"name": "Cochin"}, IN_JAPAN):
+        linked(team, people, "Kochi", toponym)
+
+    with django_assert_num_queries(1):
+        places = linked_places(team.project)
+
+    assert [[record["name"] for record in records] for records in places] == [["Cochin"], ["Kochi"]]
