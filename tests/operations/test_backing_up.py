@@ -150,7 +150,9 @@ def in_another_connection(action):
 
 
 def test_a_backup_holds_one_moment_and_keeps_nobody_from_writing(team, tmp_path):
-    manifest = backup.back_up(tmp_path / "b.zip", lambda step: in_another_connection(lambda: team.post(step)))
+    manifest = backup.back_up(
+        tmp_path / "b.zip", lambda done, total, step: in_another_connection(lambda: team.post(step))
+    )
     assert (manifest["tables"]["posts_post"]["rows"], Post.objects.count()) == (1, 3)
 
 
@@ -159,6 +161,6 @@ def test_a_backup_starts_again_if_a_file_goes_that_its_rows_may_name(team, tmp_p
         Project.objects.update(name="Its release is gone")
         default_storage.delete("releases/1/a/train.jsonl")
 
-    assert backup.back_up(tmp_path / "b.zip", lambda step: in_another_connection(delete))["files"] == []
+    assert backup.back_up(tmp_path / "b.zip", lambda done, total, step: in_another_connection(delete))["files"] == []
     with zipfile.ZipFile(tmp_path / "b.zip") as archive:
         assert b"Its release is gone" in archive.read("tables/projects_project.jsonl")
