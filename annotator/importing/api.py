@@ -15,11 +15,12 @@ from annotator.projects.access import log, member_of
 from annotator.projects.models import Role
 from annotator.projects.validation import validated
 
-MOST_NOTES = 10_000
+MAX_NOTES = 10_000
 
 
-def _report(batch: Import, status: int = 200) -> Response:
-    return Response(report(batch, MOST_NOTES) | {"job": batch.job and JobSerializer(batch.job).data}, status)
+def _report_response(import_: Import, status: int = 200) -> Response:
+    job = JobSerializer(import_.job).data if import_.job else None
+    return Response(report(import_, MAX_NOTES) | {"job": job}, status)
 
 
 @extend_schema(
@@ -32,8 +33,8 @@ def _report(batch: Import, status: int = 200) -> Response:
 @api_view(["POST"])
 def send_posts(request: Request, slug: str) -> Response:
     member = member_of(request, slug, Role.ADMIN)
-    given = validated(serializers.PostsSerializer, request)
-    result = import_rows(member.project, given.pop("posts"), by=member, **given)
+    fields = validated(serializers.PostsSerializer, request)
+    result = import_rows(member.project, fields.pop("posts"), by=member, **fields)
     log(member, f"Sent posts as import {result['id']}")
     return Response(result | {"job": None})
 
@@ -48,24 +49,26 @@ def send_posts(request: Request, slug: str) -> Response:
 @parser_classes([MultiPartParser])
 def send_files(request: Request, slug: str) -> Response:
     member = member_of(request, slug, Role.ADMIN)
-    given = validated(serializers.FilesSerializer, request)
-    files, options = given.pop("files"), Options(**given)
+    fields = validated(serializers.FilesSerializer, request)
+    files = fields.pop("files")
+    options = Options(**fields)
     options.check(member.project)
-    batch = uploads.keep(member, files)
-    uploads.start(batch, options, member)
-    return _report(batch, 202)
+    import_ = uploads.save_draft(member, files)
+    uploads.start(import_, options, member)
+    return _report_response(import_, 202)
 
 
 @extend_schema(
     summary="An import's progress and report",
-    description=f"Lists the first {MOST_NOTES:,} notes of each kind.",
+    description=f"Lists the first {MAX_NOTES:,} notes of each kind.",
     responses=serializers.ReportSerializer,
     tags=["import"],
 )
 @api_view(["GET"])
 def import_report(request: Request, slug: str, pk: int) -> Response:
-    batches = member_of(request, slug, Role.ADMIN).project.imports
-    return _report(get_object_or_404(batches.select_related("job"), number=pk))
+    member = member_of(request, slug, Role.ADMIN)
+    import_ = get_object_or_404(member.project.imports.select_related("job"), number=pk)
+    return _report_response(import_)
 
 
 @extend_schema(
@@ -79,6 +82,7 @@ def import_report(request: Request, slug: str, pk: int) -> Response:
 @api_view(["POST"])
 def undo_import(request: Request, slug: str, pk: int) -> Response:
     member = member_of(request, slug, Role.ADMIN)
-    batch = get_object_or_404(member.project.imports, number=pk)
-    uploads.start_undo(batch, validated(serializers.UndoSerializer, request)["force"], member)
-    return Response(JobSerializer(batch.job).data, 202)
+    import_ = get_object_or_404(member.project.imports, number=pk)
+    fields = validated(serializers.UndoSerializer, request)
+    uploads.start_undo(import_, fields["force"], member)
+    return Response(JobSerializer(import_.job).data, 202)

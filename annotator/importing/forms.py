@@ -29,7 +29,11 @@ OFFSETS = [
     ("utf-16", "UTF-16 units"),
     ("graphemes", "Grapheme clusters"),
 ]
-NONE = "\N{EN DASH}"  # as a choice: no column, or no type
+# The choice that means no column, or no type.
+NONE = "\N{EN DASH}"
+MAX_TYPE_FIELDS = 100
+# Keywords are separated by Latin or Arabic commas, and may hold spaces.
+_KEYWORD = re.compile(r"[^,،\s][^,،]*(?<!\s)")
 
 
 def _choice(label: str, choices: list[tuple[str, str]], **more: Any) -> forms.ChoiceField:
@@ -41,7 +45,7 @@ def _day(label: str) -> forms.DateField:
 
 
 class OptionsForm(forms.Form):
-    """Its fields for columns and types depend on the files, and so come with `offer`."""
+    """Its fields for columns and types depend on the files, so `add_file_fields` adds them."""
 
     event = forms.CharField(
         max_length=200,
@@ -73,39 +77,51 @@ class OptionsForm(forms.Form):
     def options(self) -> Options:
         """From the fields that are valid."""
         self.is_valid()
-        given = self.cleaned_data
+        values = self.cleaned_data
+        chosen = {}
+        for name in ("event", "countries", "labels", "encoding", "dates", "offsets", "sample", "restore"):
+            if values.get(name):
+                chosen[name] = values[name]
+        for name in ("since", "until"):
+            if values.get(name):
+                chosen[name] = values[name].isoformat()
+        if values.get("language"):
+            chosen["languages"] = [values["language"]]
         return Options(
-            **{
-                name: given[name]
-                for name in ("event", "countries", "labels", "encoding", "dates", "offsets", "sample", "restore")
-                if given.get(name)
-            },
-            **{name: given[name].isoformat() for name in ("since", "until") if given.get(name)},
-            types=self._chosen("type:"),
-            columns=self._chosen("column:"),
-            keywords=re.findall(r"[^,،\s][^,،]*(?<!\s)", given.get("keywords", "")),
-            languages=[given["language"]] if given.get("language") else [],
-            copies="all" if given.get("all_copies") else "one",
-            sample_by="types" if given.get("by_types") else "random",
+            **chosen,
+            types=self._choices_with_prefix("type:"),
+            columns=self._choices_with_prefix("column:"),
+            keywords=_KEYWORD.findall(values.get("keywords", "")),
+            copies="all" if values.get("all_copies") else "one",
+            sample_by="types" if values.get("by_types") else "random",
         )
 
-    def _chosen(self, prefix: str) -> dict[str, str]:
-        chosen = {name.removeprefix(prefix): value for name, value in self.data.items() if name.startswith(prefix)}
-        return {
-            name: "" if value == NONE else value for name, value in chosen.items() if value and "\0" not in name + value
-        }
+    def _choices_with_prefix(self, prefix: str) -> dict[str, str]:
+        choices = {}
+        for name, value in self.data.items():
+            if name.startswith(prefix) and value and "\0" not in name + value:
+                choices[name.removeprefix(prefix)] = "" if value == NONE else value
+        return choices
 
-    def offer(self, found: Preview, project: Project) -> None:
-        names = [(name, name) for name in found.columns]
+    def add_file_fields(self, preview: Preview, project: Project) -> None:
+        columns = [(name, name) for name in preview.columns]
         for role in COLUMNS:
-            taken = found.roles.get(role)
-            first = ("", f"{taken} (found)" if taken and not self.data.get(f"column:{role}") else "As found")
-            self.fields[f"column:{role}"] = _choice(f"Column of the {role}", [first, *names, (NONE, "None")])
-        kinds = [(code, kind.name) for code, kind in project.types_by_code.items()]
-        for name in sorted({*found.unknown_types, *self._chosen("type:")})[:100]:
-            self.fields[f"type:{name}"] = _choice(name, [("", "Choose…"), *kinds, (NONE, "Leave these out")])
-        if len(found.events) == 1:
-            self.fields["event"].widget.attrs["placeholder"] = next(iter(found.events))
+            field_name = f"column:{role}"
+            default = "As found"
+            if preview.roles.get(role) and not self.data.get(field_name):
+                default = f"{preview.roles[role]} (found)"
+            choices = [("", default), *columns, (NONE, "None")]
+            self.fields[field_name] = _choice(f"Column of the {role}", choices)
+
+        types = [(code, mention_type.name) for code, mention_type in project.types_by_code.items()]
+        choices = [("", "Choose…"), *types, (NONE, "Leave these out")]
+        to_map = {*preview.unknown_types, *self._choices_with_prefix("type:")}
+        for name in sorted(to_map)[:MAX_TYPE_FIELDS]:
+            self.fields[f"type:{name}"] = _choice(name, choices)
+
+        if len(preview.events) == 1:
+            [event] = preview.events
+            self.fields["event"].widget.attrs["placeholder"] = event
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
         columns = [f"column:{role}" for role in COLUMNS]

@@ -16,32 +16,46 @@ COUNTS = {
 }
 
 
-def report(batch: Import, most: int | None = None) -> dict[str, Any]:
-    notes = batch.notes.order_by("id").values("file", "line", "reason")
-    return {
-        "id": batch.number,
-        **{name: batch.counts.get(name, 0) for name in COUNTS},
-        **{kind: list(notes.filter(kind=kind)[:most]) for kind in ImportNote.KINDS},
-        "skipped": batch.counts.get("skipped", {}),
-        "unknown_types": batch.counts.get("unknown_types", {}),
-    }
+REMOVAL_SENTENCES = {
+    "deleted": "Posts deleted: {:,}.",
+    "unlabelled": "Older posts whose imported labels were taken back: {:,}.",
+    "handed_on": "Posts that stay, because a later import brought them too: {:,}.",
+    "kept": "Posts kept as they are, because people or a later import have worked on them: {:,}.",
+}
+
+
+def report(import_: Import, max_notes: int | None = None) -> dict[str, Any]:
+    result: dict[str, Any] = {"id": import_.number}
+    for name in COUNTS:
+        result[name] = import_.counts.get(name, 0)
+    notes = import_.notes.order_by("id").values("file", "line", "reason")
+    for kind in ImportNote.KINDS:
+        result[kind] = list(notes.filter(kind=kind)[:max_notes])
+    result["skipped"] = import_.counts.get("skipped", {})
+    result["unknown_types"] = import_.counts.get("unknown_types", {})
+    return result
 
 
 def summary(counts: dict[str, Any]) -> list[tuple[int, str]]:
-    lines = [(counts.get(name, 0), words) for name, words in COUNTS.items() if counts.get(name) or name == "added"]
-    return lines + [(count, f"Left out, as they {reason}") for reason, count in counts.get("skipped", {}).items()]
+    """Each count with its caption. Of the zeros, only that of the posts added is given."""
+    lines = []
+    for name, caption in COUNTS.items():
+        count = counts.get(name, 0)
+        if count or name == "added":
+            lines.append((count, caption))
+    for reason, count in counts.get("skipped", {}).items():
+        lines.append((count, f"Left out, as they {reason}"))
+    return lines
 
 
 def removal_in_words(result: dict[str, Any]) -> str:
-    words = {
-        "deleted": "Posts deleted: {:,}.",
-        "unlabelled": "Older posts whose imported labels were taken back: {:,}.",
-        "handed_on": "Posts that stay, because a later import brought them too: {:,}.",
-        "kept": "Posts kept as they are, because people or a later import have worked on them: {:,}.",
-    }
-    said = [line.format(result[name]) for name, line in words.items() if result.get(name) or name == "deleted"]
+    sentences = []
+    for name, sentence in REMOVAL_SENTENCES.items():
+        if result.get(name) or name == "deleted":
+            sentences.append(sentence.format(result[name]))
     if result["releases"]:
-        return " ".join(
-            [*said, f"Releases never change, and these hold some of the posts: {', '.join(result['releases'])}."]
-        )
-    return " ".join([*said, "No release holds any of them."])
+        versions = ", ".join(result["releases"])
+        sentences.append(f"Releases never change, and these hold some of the posts: {versions}.")
+    else:
+        sentences.append("No release holds any of them.")
+    return " ".join(sentences)

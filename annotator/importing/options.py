@@ -31,12 +31,16 @@ class Options:
     event: str = ""
     countries: list[str] = field(default_factory=list)
     labels: str = "suggest"
-    annotator: str = ""  # of the labels that name nobody
-    types: dict[str, str] = field(default_factory=dict)  # from the file's name to ours, or to "" to leave it out
+    # Who made the labels that name nobody.
+    annotator: str = ""
+    # From the file's name for a type to ours, or to "" to leave that type out.
+    types: dict[str, str] = field(default_factory=dict)
     encoding: str = "utf-8"
-    columns: dict[str, str] = field(default_factory=dict)  # from one of COLUMNS to the file's name, or "" for none
+    # From one of COLUMNS to the name of the file's column, or to "" for none.
+    columns: dict[str, str] = field(default_factory=dict)
     dates: str = ""
-    offsets: str = ""  # what the labels' offsets count, if not what their format does
+    # What the labels' offsets count. Empty means whatever is usual in their format.
+    offsets: str = ""
     copies: str = "one"
     restore: bool = False
     keywords: list[str] = field(default_factory=list)
@@ -64,18 +68,26 @@ class Options:
         self.day("until")
 
     def day(self, name: str) -> date | None:
+        value = getattr(self, name)
+        if not value:
+            return None
         try:
-            return date.fromisoformat(getattr(self, name)) if getattr(self, name) else None
+            return date.fromisoformat(value)
         except ValueError:
             raise ValidationError({name: "Give a date such as 2020-08-04."}) from None
 
     def type_codes(self, project: Project) -> dict[str, str]:
         """From every way in which a file may name a type, through `type_key`, to its code."""
-        kinds = project.types_by_code
-        own = {type_key(word): code for code, kind in kinds.items() for word in (code, kind.name)} | {"": ""}
-        for ours in self.types.values():
-            if type_key(ours) not in own:
-                raise ValidationError({"types": f"{ours!r} is not one of this project's types: {', '.join(kinds)}."})
-        mapped = {type_key(theirs): own[type_key(ours)] for theirs, ours in self.types.items()}
-        del own[""]
-        return own | mapped
+        project_codes = {}
+        for code, mention_type in project.types_by_code.items():
+            project_codes[type_key(code)] = code
+            project_codes[type_key(mention_type.name)] = code
+
+        codes = dict(project_codes)
+        for file_type, project_type in self.types.items():
+            key = type_key(project_type)
+            if key and key not in project_codes:
+                known = ", ".join(project.types_by_code)
+                raise ValidationError({"types": f"{project_type!r} is not one of this project's types: {known}."})
+            codes[type_key(file_type)] = project_codes[key] if key else ""
+        return codes

@@ -13,22 +13,25 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator.importing.chunks import Chunk
-from annotator.importing.filters import Filter
+from annotator.importing.filters import RowFilter
 from annotator.importing.import_report import report
 from annotator.importing.options import Options
 from annotator.importing.reading.reader import Item, Reader
 from annotator.importing.reading.rows import LeftOut, Rejected, Row, Skip
-from annotator.importing.row_matching import Ready
+from annotator.importing.row_matching import PreparedRow
 from annotator.importing.storing import store
 from annotator.jobs import queueing
-from annotator.jobs.models import Job
 from annotator.posts import copies
 from annotator.posts.models import Import
 from annotator.projects.models import Member, Project
+from modelserver.progress import Progress, no_progress
 
 # Rows in a transaction, so that none holds SQLite's one write lock for much over a tenth of a second.
-CHUNK = {"suggest": 1000, "ignore": 1000, "gold": 250, "annotations": 50}
+CHUNK_ROWS = {"suggest": 1000, "ignore": 1000, "gold": 250, "annotations": 50}
 CHUNK_CHARACTERS = 2_000_000
+# After each transaction the lock is left free for this share of the time that it was held.
+PAUSE_SHARE = 1 / 3
+ROWS_BETWEEN_POSITION_CHECKS = 50
 
 
 def import_rows(project: Project, rows: Iterable[Any], by: Member | None = None, **options: Any) -> dict[str, Any]:
@@ -36,36 +39,44 @@ def import_rows(project: Project, rows: Iterable[Any], by: Member | None = None,
 
     `import_rows(project, [{"id": "1", "text": "Flood in Kochi"}], event="Kerala floods", countries=["IN"])`
     """
-    chosen, values = Options(**options), list(rows)
+    chosen = Options(**options)
+    values = list(rows)
     chosen.check(project)
-    batch = Import.objects.create(project=project, by=by, options=asdict(chosen), started_at=timezone.now())
-    _run(batch, lambda reader: reader.records(values), lambda: None)
-    return report(batch)
+    import_ = Import.objects.create(project=project, by=by, options=asdict(chosen), started_at=timezone.now())
+    _run(import_, lambda reader: reader.records(values), no_progress)
+    return report(import_)
 
 
-def import_files(batch: Import, job: Job) -> None:
-    files = Files(batch)
-    _run(batch, files.read, lambda: job.report(files.done, files.total, f"{batch.rows:,} rows read"))
+def import_files(import_: Import, progress: Progress) -> None:
+    files = ImportFiles(import_)
+
+    def report_bytes_read(rows: int, total: int, message: str = "") -> None:
+        """How many rows there are is not known beforehand, but the files' sizes are."""
+        progress(files.bytes_read, files.total_bytes, message)
+
+    _run(import_, files.read, report_bytes_read)
 
 
-class Files:
+class ImportFiles:
     """An import's files, and how far they have been read."""
 
-    def __init__(self, batch: Import) -> None:
-        self.files = batch.files
-        self.by_name = {file["name"]: file for file in batch.files}
-        self.total = sum(file["size"] for file in batch.files)
-        self.done = 0
+    def __init__(self, import_: Import) -> None:
+        self.files = import_.files
+        self.by_name = {file["name"]: file for file in import_.files}
+        self.total_bytes = sum(file["size"] for file in import_.files)
+        self.bytes_read = 0
 
     def read(self, reader: Reader) -> Iterator[Item]:
-        before = 0
+        earlier_files_size = 0
         for file in self.files:
             with self._open(file) as stream:
-                for number, item in enumerate(reader.file(file["name"], stream, self._open_named)):
-                    if not number % 50:
-                        self.done = before + stream.tell()
+                items = reader.file(file["name"], stream, self._open_named)
+                for number, item in enumerate(items):
+                    if number % ROWS_BETWEEN_POSITION_CHECKS == 0:
+                        self.bytes_read = earlier_files_size + stream.tell()
                     yield item
-            self.done = before = before + file["size"]
+            earlier_files_size += file["size"]
+            self.bytes_read = earlier_files_size
 
     def _open_named(self, name: str) -> IO[bytes] | None:
         return self._open(self.by_name[name]) if name in self.by_name else None
@@ -79,50 +90,59 @@ class Files:
         return default_storage.open(file["stored"], "rb")
 
 
-def _run(batch: Import, read: Callable[[Reader], Iterator[Item]], progress: Callable[[], None]) -> None:
-    project, options = batch.project, Options(**batch.options)
+def _run(import_: Import, read: Callable[[Reader], Iterator[Item]], progress: Progress) -> None:
+    project = import_.project
+    options = Options(**import_.options)
     reader = Reader(options, options.type_codes(project))
-    wanted = chosen_filter(project, options, lambda: read(reader))
-    items = itertools.islice(read(reader), batch.rows, None)
-    free_until = 0.0
-    while some := next_chunk(items, CHUNK[options.labels]):
-        chunk = Chunk(project, batch, options)
-        ready = prepare(some, chunk, wanted)
-        time.sleep(max(0, free_until - time.monotonic()))
+    row_filter = make_filter(project, options, lambda: read(reader))
+    # A job that runs again skips the rows that it has stored.
+    items = itertools.islice(read(reader), import_.rows, None)
+    pause_until = 0.0
+    for chunk_items in in_chunks(items, CHUNK_ROWS[options.labels]):
+        chunk = Chunk(project, import_, options)
+        prepared_rows = prepare(chunk_items, chunk, row_filter)
+        time.sleep(max(0, pause_until - time.monotonic()))
         with transaction.atomic():
             locked_at = time.monotonic()
-            store(chunk, ready)
-            chunk.save(len(some))
-            progress()
+            store(chunk, prepared_rows)
+            chunk.save(len(chunk_items))
+            progress(import_.rows, 0, f"{import_.rows:,} rows read")
         # SQLite has no queue for its lock: whoever waits must find it free when they next look.
-        free_until = time.monotonic() + (time.monotonic() - locked_at) / 3
-    batch.finished_at = timezone.now()
-    batch.save(update_fields=["finished_at"])
+        unlocked_at = time.monotonic()
+        pause_until = unlocked_at + PAUSE_SHARE * (unlocked_at - locked_at)
+    import_.finished_at = timezone.now()
+    import_.save(update_fields=["finished_at"])
     queueing.start("suggest", project)
 
 
-def chosen_filter(project: Project, options: Options, read: Callable[[], Iterable[Item]]) -> Filter:
-    """A sample is drawn in a reading of its own."""
-    wanted = Filter(options)
+def make_filter(project: Project, options: Options, read: Callable[[], Iterable[Item]]) -> RowFilter:
+    """Drawing a sample takes an extra pass over the files."""
+    row_filter = RowFilter(options)
     if options.sample:
         rows = (item for item in read() if isinstance(item, Row))
-        wanted.draw(rows, options.sample, options.sample_by == "types", project)
-    return wanted
+        row_filter.draw_sample(rows, options.sample, options.sample_by == "types", project)
+    return row_filter
 
 
-def next_chunk(items: Iterator[Item], most: int) -> list[Item]:
-    some, characters = [], 0
+def in_chunks(items: Iterable[Item], max_rows: int) -> Iterator[list[Item]]:
+    """Like `slices`, but long posts end a chunk early, which bounds its memory."""
+    chunk_items: list[Item] = []
+    characters = 0
     for item in items:
-        some.append(item)
-        characters += len(item.text) if isinstance(item, Row) else 0
-        if len(some) == most or characters > CHUNK_CHARACTERS:
-            break
-    return some
+        chunk_items.append(item)
+        if isinstance(item, Row):
+            characters += len(item.text)
+        if len(chunk_items) == max_rows or characters > CHUNK_CHARACTERS:
+            yield chunk_items
+            chunk_items = []
+            characters = 0
+    if chunk_items:
+        yield chunk_items
 
 
-def prepare(items: list[Item], chunk: Chunk, wanted: Filter) -> list[Ready]:
+def prepare(items: list[Item], chunk: Chunk, row_filter: RowFilter) -> list[PreparedRow]:
     """The rows that are to be stored. The chunk is told why the others are not."""
-    ready = []
+    prepared_rows = []
     for item in items:
         if isinstance(item, Skip):
             chunk.skipped[item.reason] += 1
@@ -130,30 +150,40 @@ def prepare(items: list[Item], chunk: Chunk, wanted: Filter) -> list[Ready]:
             chunk.note("left_out", item, item.reason)
         elif isinstance(item, Rejected):
             chunk.note("rejected", item, item.reason)
-        elif prepared := _prepare_row(item, chunk, wanted):
-            ready.append(prepared)
-    return ready
+        elif prepared := _prepare_row(item, chunk, row_filter):
+            prepared_rows.append(prepared)
+    return prepared_rows
 
 
-def _prepare_row(item: Row, chunk: Chunk, wanted: Filter) -> Ready | None:
-    said, mode = copies.words(item.text), chunk.options.labels
-    if reason := wanted.why_not(item, said):
+def _prepare_row(row: Row, chunk: Chunk, row_filter: RowFilter) -> PreparedRow | None:
+    words = copies.words(row.text)
+    if reason := row_filter.reason_to_skip(row, words):
         chunk.skipped[reason] += 1
         return None
-    if item.maybe_unseen and mode in ("gold", "annotations"):
+
+    mode = chunk.options.labels
+    if row.maybe_unseen and mode in ("gold", "annotations"):
         chunk.counts["unseen"] += 1
     if mode == "ignore":
-        item.labels = {}
-    elif item.unknown_types:
-        chunk.unknown_types.update(item.unknown_types)
-        name = item.unknown_types[0]
+        row.labels = {}
+    elif row.unknown_types:
+        chunk.unknown_types.update(row.unknown_types)
+        name = row.unknown_types[0]
         reason = f"The project has no type “{name}”. Import again with --map '{name}=TYPE'"
-        # A post is worth having without its suggestions. Without its answers, people would label it for nothing.
+        # A post is still useful without its suggestions. But if it were stored without its
+        # answers, people would label it again for nothing.
         if mode != "suggest":
-            chunk.note("rejected", item, f"{reason}.")
+            chunk.note("rejected", row, f"{reason}.")
             return None
-        item.repairs.append(f"{reason} to add the post's suggestions.")
-    elif mode == "gold" and len({frozenset(mark.span for mark in marks) for marks in item.labels.values()}) > 1:
-        chunk.note("rejected", item, "Its annotators disagree, so it has no gold. Use --labels annotations.")
+        row.repairs.append(f"{reason} to add the post's suggestions.")
+    elif mode == "gold" and _annotators_disagree(row):
+        chunk.note("rejected", row, "Its annotators disagree, so it has no gold. Use --labels annotations.")
         return None
-    return Ready(item, copies.copy_key(said or item.text), copies.language(said))
+    return PreparedRow(row, copies.copy_key(words or row.text), copies.language(words))
+
+
+def _annotators_disagree(row: Row) -> bool:
+    answers = set()
+    for marks in row.labels.values():
+        answers.add(frozenset(mark.span for mark in marks))
+    return len(answers) > 1

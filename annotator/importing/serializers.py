@@ -9,18 +9,19 @@ from annotator.projects.validation import BoundedList
 MAX_POSTS = 1000
 MAX_FILES = 100
 MAX_NAMES = 200
+MAX_NAME_LENGTH = 300
 
 
 def _text(help_text: str) -> serializers.CharField:
     return serializers.CharField(required=False, allow_blank=True, max_length=200, help_text=help_text)
 
 
-def _list(help_text: str, most: int = 1000) -> serializers.ListField:
-    child = serializers.CharField(max_length=300)
-    return BoundedList(child=child, required=False, max_length=most, help_text=help_text)
+def _list(help_text: str, max_length: int = 1000) -> serializers.ListField:
+    child = serializers.CharField(max_length=MAX_NAME_LENGTH)
+    return BoundedList(child=child, required=False, max_length=max_length, help_text=help_text)
 
 
-class _Names(serializers.JSONField):
+class _NameMapping(serializers.JSONField):
     """An object of strings; in a multipart form, as JSON."""
 
     def to_internal_value(self, data: Any) -> dict[str, str]:
@@ -29,8 +30,9 @@ class _Names(serializers.JSONField):
             raise serializers.ValidationError('Give an object of names, such as {"LOC": "oth"}.')
         if len(names) > MAX_NAMES:
             raise serializers.ValidationError(f"Give at most {MAX_NAMES} names.")
-        if not all(len(name) <= 300 and name.isprintable() for name in [*names, *names.values()]):
-            raise serializers.ValidationError("A name is at most 300 printable characters.")
+        for name in [*names, *names.values()]:
+            if len(name) > MAX_NAME_LENGTH or not name.isprintable():
+                raise serializers.ValidationError(f"A name is at most {MAX_NAME_LENGTH} printable characters.")
         return names
 
 
@@ -39,9 +41,9 @@ class OptionsSerializer(serializers.Serializer):
     countries = _list("The event's, as ISO codes.")
     labels = serializers.ChoiceField(CHOICES["labels"], required=False, help_text="What the posts' own labels become.")
     annotator = _text("Who made the labels that name nobody.")
-    types = _Names(required=False, help_text='From the file\'s type names to ours, or to "" to leave one out.')
+    types = _NameMapping(required=False, help_text='From the file\'s type names to ours, or to "" to leave one out.')
     encoding = _text("Such as windows-1256.")
-    columns = _Names(required=False, help_text="From `text`, `id`, `date`, `event` or `labels` to its column.")
+    columns = _NameMapping(required=False, help_text="From `text`, `id`, `date`, `event` or `labels` to its column.")
     dates = serializers.ChoiceField(CHOICES["dates"][1:], required=False, help_text="How to read 01/02/2024.")
     offsets = serializers.ChoiceField(CHOICES["offsets"][1:], required=False, help_text="What the offsets count.")
     copies = serializers.ChoiceField(CHOICES["copies"], required=False, help_text="How many copies people are given.")

@@ -1,11 +1,12 @@
 """Storing one chunk of rows, inside its transaction."""
 
 from collections import Counter, defaultdict
+from operator import attrgetter
 
 from django.db import connection
 
-from annotator.importing.chunks import Chunk, Held, Labelled
-from annotator.importing.row_matching import HELD_FIELDS, Matcher, Ready
+from annotator.importing.chunks import Chunk, Matches, PostData
+from annotator.importing.row_matching import Matcher, PreparedRow
 from annotator.importing.storing_labels import store_labels
 from annotator.posts import copies
 from annotator.posts.bulk import among, insert_like
@@ -16,79 +17,110 @@ from annotator.projects.services import event_named
 from annotator.workflow.imported_labels import queue_posts
 
 
-def store(chunk: Chunk, ready: list[Ready]) -> None:
-    project, options = chunk.project, chunk.options
+def store(chunk: Chunk, prepared_rows: list[PreparedRow]) -> None:
+    project = chunk.project
+    options = chunk.options
     lock_project(project)
     matcher = Matcher(chunk)
-    pairs, new = matcher.match(ready), matcher.new
-    lock_posts({post.pk for post, _ in pairs if post.pk})
-    _save_events(chunk, pairs, matcher.event_ids)
+    matches = matcher.match(prepared_rows)
+    new_posts = matcher.new
+    lock_posts({post.pk for post, _row in matches if post.pk})
+    _save_events(chunk, matches, matcher.event_ids)
     if options.restore:
-        project.deleted_posts.filter(external_id__in=[post.external_id for post in new]).delete()
-    # A post that brings people's labels is never kept back as a copy.
-    answered = {post.external_id for post, row in pairs if row.labels and options.labels in ("gold", "annotations")}
-    wanted = {post.external_id: post for post, _ in pairs if options.copies == "all" or post.external_id in answered}
-    freed = [post for post in wanted.values() if post.is_copy]
-    Post.objects.filter(pk__in=[post.pk for post in freed]).update(is_copy=False)
-    _insert(chunk, new, wanted)
-    decided = answered if options.labels == "gold" else ()
-    served = freed + [post for post in new if not post.is_copy]
-    queued = [post for post in served if post.external_id not in decided]
-    queue_posts(project, queued)
-    for labelled in _each_post_once([(post, row) for post, row in pairs if row.labels]):
-        store_labels(chunk, labelled)
-    _save_repeats(chunk, pairs)
+        restored_ids = [post.external_id for post in new_posts]
+        project.deleted_posts.filter(external_id__in=restored_ids).delete()
+
+    labelled = [(post, row) for post, row in matches if row.labels]
+    never_copies = _posts_never_held_back(chunk, matches, labelled)
+    former_copies = [post for post in never_copies.values() if post.is_copy]
+    Post.objects.filter(pk__in=[post.pk for post in former_copies]).update(is_copy=False)
+    _mark_copies_and_samples(chunk, new_posts, never_copies)
+    _insert(chunk, new_posts)
+
+    to_label = former_copies + [post for post in new_posts if not post.is_copy]
+    if options.labels == "gold":
+        gold_ids = {post.external_id for post, _row in labelled}
+        to_label = [post for post in to_label if post.external_id not in gold_ids]
+    queue_posts(project, to_label)
+
+    for group in _groups_of_distinct_posts(labelled):
+        store_labels(chunk, group)
+    _save_repeats(chunk, matches)
 
 
-def _save_events(chunk: Chunk, pairs: Labelled, event_ids: dict[str, int]) -> None:
-    """Makes the events that are new. The import's countries go only to events that its rows belong to."""
-    names = {row.event: None for post, row in pairs if post.event_id == event_ids.get(row.event)}
-    saved = {}
-    for name in names:
-        saved[event_ids[name]] = event_named(chunk.project, name, chunk.options.countries).pk
-    for post, _ in pairs:
-        post.event_id = saved.get(post.event_id, post.event_id)
+def _posts_never_held_back(chunk: Chunk, matches: Matches, labelled: Matches) -> dict[str, PostData]:
+    """By id, the posts that do not count as copies even if their event has the same text."""
+    if chunk.options.copies == "all":
+        return {post.external_id: post for post, _row in matches}
+    if chunk.options.labels not in ("gold", "annotations"):
+        return {}
+    # These bring people's labels.
+    ids = {post.external_id for post, _row in labelled}
+    return {post.external_id: post for post, _row in matches if post.external_id in ids}
 
 
-def _save_repeats(chunk: Chunk, pairs: Labelled) -> None:
-    conflicts = {(file, line) for kind, file, line, _ in chunk.notes if kind == "conflicts"}
+def _save_events(chunk: Chunk, matches: Matches, event_ids: dict[str, int]) -> None:
+    """Make the events that are new. The import's countries go only to events that its rows belong to."""
+    saved_ids = {}
+    for post, row in matches:
+        if post.event_id == event_ids.get(row.event) and post.event_id not in saved_ids:
+            event = event_named(chunk.project, row.event, chunk.options.countries)
+            saved_ids[post.event_id] = event.pk
+    for post, _row in matches:
+        post.event_id = saved_ids.get(post.event_id, post.event_id)
+
+
+def _save_repeats(chunk: Chunk, matches: Matches) -> None:
+    conflicts = {(note.file, note.line) for note in chunk.notes if note.kind == "conflicts"}
     rows = []
-    for post, row in pairs:
-        if post.batch_id != chunk.batch.pk:
+    for post, row in matches:
+        if post.batch_id != chunk.import_.pk:
             labels_agree = row.labels and (row.file, row.line) not in conflicts
             rows.append((post.pk, row.has_text, chunk.options.labels if labels_agree else ""))
-    insert_like(Repeat(batch=chunk.batch), ["post_id", "has_text", "labels"], rows)
+    insert_like(Repeat(batch=chunk.import_), ["post_id", "has_text", "labels"], rows)
 
 
-def _insert(chunk: Chunk, new: list[Held], wanted: dict[str, Held]) -> None:
+def _mark_copies_and_samples(chunk: Chunk, new_posts: list[PostData], never_copies: dict[str, PostData]) -> None:
+    """Each event has an original of its own, as the same words may mean other places there."""
     project = chunk.project
-    # `in` makes SQLite use the index for is_copy too, and one text may have a hundred thousand retweets.
-    groups = project.posts.filter(copy_key__in=among({post.copy_key for post in new}), is_copy__in=[False])
-    samples, served = {}, {(post.copy_key, post.event_id) for post in new if post.external_id in wanted}
-    for key, event, sample in groups.values_list("copy_key", "event", "sample"):
-        samples[key] = sample
-        served.add((key, event))
-    for post in new:
-        post.sample = samples.get(post.copy_key) or copies.sample_for(post.copy_key, project.control_share)
-        # The same words may mean other places in another event.
-        post.is_copy = (post.copy_key, post.event_id) in served and post.external_id not in wanted
-        served.add((post.copy_key, post.event_id))
-    chunk.counts["copies"] += sum(post.is_copy for post in new)
-    moment = connection.ops.adapt_datetimefield_value
-    rows = [
-        (p.external_id, p.text, p.event_id, p.lang, moment(p.posted_at), p.thread, p.copy_key, p.sample, p.is_copy)
-        for p in new
-    ]
-    insert_like(Post(project=project, batch=chunk.batch), HELD_FIELDS[1:-2], rows)
-    pks = dict(chunk.batch.posts.order_by("-pk").values_list("external_id", "pk")[: len(new)])
-    for post in new:
-        post.pk = pks[post.external_id]
+    keys = {post.copy_key for post in new_posts}
+    # `in` makes SQLite use the index for is_copy too. One text may have a hundred thousand retweets.
+    stored = project.posts.filter(copy_key__in=among(keys), is_copy__in=[False])
+    sample_by_key = {}
+    originals = set()
+    for key, event_id, sample in stored.values_list("copy_key", "event", "sample"):
+        sample_by_key[key] = sample
+        originals.add((key, event_id))
+    for post in new_posts:
+        if post.external_id in never_copies:
+            originals.add((post.copy_key, post.event_id))
+
+    for post in new_posts:
+        key = post.copy_key
+        post.sample = sample_by_key.get(key) or copies.sample_for(key, project.control_share)
+        post.is_copy = (key, post.event_id) in originals and post.external_id not in never_copies
+        originals.add((key, post.event_id))
+    chunk.counts["copies"] += sum(post.is_copy for post in new_posts)
 
 
-def _each_post_once(pairs: Labelled) -> list[Labelled]:
-    turns: dict[int, Labelled] = defaultdict(list)
-    seen: Counter[int] = Counter()
-    for pair in pairs:
-        turns[seen[pair[0].pk]].append(pair)
-        seen[pair[0].pk] += 1
-    return list(turns.values())
+def _insert(chunk: Chunk, new_posts: list[PostData]) -> None:
+    names = ["external_id", "text", "event_id", "lang", "thread", "copy_key", "sample", "is_copy"]
+    values_of = attrgetter(*names)
+    adapt_date = connection.ops.adapt_datetimefield_value
+    rows = [(*values_of(post), adapt_date(post.posted_at)) for post in new_posts]
+    insert_like(Post(project=chunk.project, batch=chunk.import_), [*names, "posted_at"], rows)
+
+    inserted = chunk.import_.posts.order_by("-pk")[: len(new_posts)]
+    pk_by_id = dict(inserted.values_list("external_id", "pk"))
+    for post in new_posts:
+        post.pk = pk_by_id[post.external_id]
+
+
+def _groups_of_distinct_posts(matches: Matches) -> list[Matches]:
+    """Each post's first row, then each post's second row, and so on."""
+    groups: dict[int, Matches] = defaultdict(list)
+    rows_seen: Counter[int] = Counter()
+    for post, row in matches:
+        groups[rows_seen[post.pk]].append((post, row))
+        rows_seen[post.pk] += 1
+    return list(groups.values())

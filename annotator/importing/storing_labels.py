@@ -2,7 +2,7 @@
 
 import json
 
-from annotator.importing.chunks import Chunk, Labelled
+from annotator.importing.chunks import Chunk, Matches
 from annotator.importing.storing_links import store_links
 from annotator.posts.bulk import among, insert_like
 from annotator.posts.models import Addition, Suggestion
@@ -21,7 +21,7 @@ ANNOTATION_CONFLICTS = {
 }
 
 
-def store_labels(chunk: Chunk, labelled: Labelled) -> None:
+def store_labels(chunk: Chunk, labelled: Matches) -> None:
     """No post comes twice in `labelled`."""
     match chunk.options.labels:
         case "suggest":
@@ -33,8 +33,8 @@ def store_labels(chunk: Chunk, labelled: Labelled) -> None:
             _store_annotations(chunk, labelled)
 
 
-def _store_suggestions(chunk: Chunk, labelled: Labelled) -> None:
-    # An empty suggestion would only keep the model's away.
+def _store_suggestions(chunk: Chunk, labelled: Matches) -> None:
+    # An empty suggestion is not stored, as it would keep the model from making one.
     marked = [(post, row) for post, row in labelled if not post.decided_at and row.marks]
     present = Suggestion.objects.filter(pk__in=among([post.pk for post, _row in marked]))
     earlier = {suggestion.pk: suggestion for suggestion in present}
@@ -45,26 +45,31 @@ def _store_suggestions(chunk: Chunk, labelled: Labelled) -> None:
         old = earlier.get(post.pk)
         if old is None or old.source != Suggestion.IMPORTED:
             rows.append((post.pk, json.dumps(dump_spans(spans))))
-            chunk.added(post, Addition.Kind.SUGGESTION)
+            chunk.record_label(post, Addition.Kind.SUGGESTION)
         elif load_spans(old.spans) != spans:
             chunk.note("conflicts", row, "The post has other imported suggestions, which stay.")
     insert_like(Suggestion(source=Suggestion.IMPORTED), ["post_id", "spans"], rows)
 
 
-def _store_gold(chunk: Chunk, labelled: Labelled) -> None:
-    gold = {post.pk: [mark.span for mark in row.marks] for post, row in labelled}
+def _store_gold(chunk: Chunk, labelled: Matches) -> None:
+    gold = {}
+    for post, row in labelled:
+        gold[post.pk] = [mark.span for mark in row.marks]
     outcomes = decide_as_gold(gold)
     for post, row in labelled:
         outcome = outcomes[post.pk]
         if outcome == Outcome.ADDED:
-            chunk.added(post, Addition.Kind.DECISION)
+            chunk.record_label(post, Addition.Kind.DECISION)
         elif outcome in GOLD_CONFLICTS:
             chunk.note("conflicts", row, GOLD_CONFLICTS[outcome])
 
 
-def _store_annotations(chunk: Chunk, labelled: Labelled) -> None:
-    sources = [(post, row, name) for post, row in labelled for name in row.labels]
-    members = _imported_members(chunk.project, list(dict.fromkeys(name for _post, _row, name in sources)))
+def _store_annotations(chunk: Chunk, labelled: Matches) -> None:
+    sources = []
+    for post, row in labelled:
+        sources += [(post, row, name) for name in row.labels]
+    names = dict.fromkeys(name for _post, _row, name in sources)
+    members = _imported_members(chunk.project, list(names))
     annotations = []
     for post, row, name in sources:
         spans = [mark.span for mark in row.labels[name]]
@@ -73,15 +78,17 @@ def _store_annotations(chunk: Chunk, labelled: Labelled) -> None:
     results = add_annotations(chunk.project, annotations)
     for (post, row, name), result in zip(sources, results, strict=True):
         if isinstance(result, Assignment):
-            chunk.added(post, Addition.Kind.ANNOTATION, result.pk)
+            chunk.record_label(post, Addition.Kind.ANNOTATION, result.pk)
         elif result in ANNOTATION_CONFLICTS:
             chunk.note("conflicts", row, ANNOTATION_CONFLICTS[result].format(name=name))
 
 
 def _imported_members(project: Project, names: list[str]) -> dict[str, Member]:
     """They have no role, so that nobody counts on them for the work that is left."""
-    members = {member.name: member for member in project.members.filter(kind=Member.Kind.IMPORTED, name__in=names)}
-    new = [Member(project=project, name=name, kind=Member.Kind.IMPORTED) for name in names if name not in members]
+    existing = project.members.filter(kind=Member.Kind.IMPORTED, name__in=names)
+    members = {member.name: member for member in existing}
+    missing = [name for name in names if name not in members]
+    new = [Member(project=project, name=name, kind=Member.Kind.IMPORTED) for name in missing]
     for member in Member.objects.bulk_create(new):
         members[member.name] = member
     return members

@@ -3,8 +3,8 @@
 import json
 from typing import cast
 
-from annotator.importing.chunks import Chunk, Labelled
-from annotator.importing.reading.jsons import TOO_DEEP, too_deep
+from annotator.importing.chunks import Chunk, Matches
+from annotator.importing.reading.jsons import TOO_DEEP, is_too_deep
 from annotator.importing.reading.rows import Record, quoted
 from annotator.posts.models import Addition, Mention
 from annotator.workflow.imported_labels import Outcome, add_gold_links
@@ -15,7 +15,9 @@ from modelserver.gazetteer.toponyms import Toponym
 
 # IDRISI-D writes LM where the only hashtag is the mention itself, so that there was none to help.
 HELPED = {"yes": "yes", "no": "no", "none": "absent", "absent": "absent", "lm": "absent"}
-
+CONFIDENCES = {"1": 1, "2": 2, "3": 3}
+MAX_KEYWORD = 500
+MAX_TOPONYM_ID = 100
 
 CONFLICTS = {
     Outcome.DIFFERENT: "{name} is linked already, to another place, which stays.",
@@ -23,67 +25,84 @@ CONFLICTS = {
 }
 
 
-def store_links(chunk: Chunk, labelled: Labelled) -> None:
+def store_links(chunk: Chunk, labelled: Matches) -> None:
     """For posts whose gold labels have become mentions."""
     decided = Mention.objects.decided().filter(post__in=[post.pk for post, _row in labelled])
-    mentions = {(mention.post_id, mention.start, mention.end): mention for mention in decided.prefetch_related("post")}
-    found = []
+    mentions = {}
+    for mention in decided.prefetch_related("post"):
+        mentions[mention.post_id, mention.start, mention.end] = mention
+    links = []
     for post, row in labelled:
         for mark in row.marks:
             mention = mentions.get((post.pk, mark.start, mark.end))
             if not mention or not mark.link:
                 continue
             try:
-                found.append((post, row, _read_link(mention, mark.link)))
+                links.append((post, row, _read_link(mention, mark.link)))
             except ValueError as error:
                 chunk.note("repaired", row, f"The link of {quoted(mention.text)} was dropped. {error}")
 
-    outcomes = add_gold_links(chunk.project, list(mentions.values()), [link for _post, _row, link in found])
-    for (post, row, link), outcome in zip(found, outcomes, strict=True):
+    outcomes = add_gold_links(chunk.project, list(mentions.values()), [link for _post, _row, link in links])
+    for (post, row, link), outcome in zip(links, outcomes, strict=True):
         if outcome == Outcome.ADDED:
-            chunk.added(post, Addition.Kind.LINK, link.pk)
+            chunk.record_label(post, Addition.Kind.LINK, link.pk)
         elif outcome in CONFLICTS:
             chunk.note("conflicts", row, CONFLICTS[outcome].format(name=quoted(link.mention.text)))
 
 
-def _read_link(mention: Mention, given: Record) -> Link:
+def _read_link(mention: Mention, record: Record) -> Link:
     """From IDRISI-D's fields, or our own releases'. Raises ValueError."""
-    if too_deep(given):
+    if is_too_deep(record):
         raise ValueError(TOO_DEEP)
-    try:
-        storable = b"\\u0000" not in json.dumps(given, allow_nan=False, ensure_ascii=False).encode()
-    except (TypeError, ValueError):
-        storable = False
-    if not storable:
+    if not _is_storable(record):
         raise ValueError("It holds a NUL, half a character, or a value that JSON does not allow.")
-    toponym = _read_toponym(given)
-    features = given["features"] if isinstance(given.get("features"), dict) else {}
-    answers = {name: HELPED.get(str(features.get(name) or "").lower()) for name in CONTEXTS}
+    toponym = _read_toponym(record)
     return Link(
         mention=mention,
         toponym=toponym,
         toponym_id=toponym["id"] if toponym else "",
         phase=Link.IMPORTED,
-        confidence={"1": 1, "2": 2, "3": 3}.get(str(given.get("confidence"))),
-        keyword=str(given.get("keyword") or "")[:500],
-        features={name: answer for name, answer in answers.items() if answer},
+        confidence=CONFIDENCES.get(str(record.get("confidence"))),
+        keyword=str(record.get("keyword") or "")[:MAX_KEYWORD],
+        features=_read_contexts(record.get("features")),
     )
 
 
-def _read_toponym(given: Record) -> Toponym | None:
-    record = given.get("osm_json")
-    if not given.get("toponym") and not record:
-        return None
-    from annotator.gazetteer.serializers import ToponymSerializer  # Slow to import, and few files need it.
+def _is_storable(record: Record) -> bool:
+    try:
+        encoded = json.dumps(record, allow_nan=False, ensure_ascii=False).encode()
+    except (TypeError, ValueError):
+        return False
+    return b"\\u0000" not in encoded
 
-    fields = ToponymSerializer(data=given.get("toponym") or from_nominatim(cast(Record, record)))
-    if not fields.is_valid():
-        raise ValueError(f"Its toponym has a fault in: {', '.join(fields.errors)}.")
-    toponym = cast(Toponym, dict(fields.validated_data))
-    if not (
-        abs(toponym["lat"]) <= 90 and abs(toponym["lon"]) <= 180 and ":" in toponym["id"] and len(toponym["id"]) <= 100
-    ):
+
+def _read_contexts(features: object) -> dict[str, str]:
+    """Which kinds of context helped the annotator to find the place."""
+    if not isinstance(features, dict):
+        return {}
+    answers = {}
+    for context in CONTEXTS:
+        answer = str(features.get(context) or "").lower()
+        if answer in HELPED:
+            answers[context] = HELPED[answer]
+    return answers
+
+
+def _read_toponym(record: Record) -> Toponym | None:
+    osm_json = record.get("osm_json")
+    if not record.get("toponym") and not osm_json:
+        return None
+    # This is slow to import, and few files need it.
+    from annotator.gazetteer.serializers import ToponymSerializer
+
+    serializer = ToponymSerializer(data=record.get("toponym") or from_nominatim(cast(Record, osm_json)))
+    if not serializer.is_valid():
+        raise ValueError(f"Its toponym has a fault in: {', '.join(serializer.errors)}.")
+    toponym = cast(Toponym, dict(serializer.validated_data))
+    is_on_earth = abs(toponym["lat"]) <= 90 and abs(toponym["lon"]) <= 180
+    has_id = ":" in toponym["id"] and len(toponym["id"]) <= MAX_TOPONYM_ID
+    if not is_on_earth or not has_id:
         raise ValueError("Its toponym is not on the Earth, or has no id such as osm:R2688911.")
-    if isinstance(record, dict) and record:
-        toponym["osm_json"] = record
+    if isinstance(osm_json, dict) and osm_json:
+        toponym["osm_json"] = osm_json
     return toponym

@@ -1,7 +1,7 @@
 from typing import Any
 
 from annotator.importing.running import import_files
-from annotator.importing.uploads import after_cancel, forget_files
+from annotator.importing.uploads import after_cancel, delete_files
 from annotator.jobs import queueing
 from annotator.jobs.models import Job, Stopped
 from annotator.posts.models import Import
@@ -9,19 +9,19 @@ from annotator.projects.errors import Conflict
 
 
 def run_import(job: Job) -> dict[str, Any]:
-    batch = Import.objects.select_related("project").get(pk=job.args["import"])
-    if "undo" in batch.counts:
+    import_ = Import.objects.select_related("project").get(pk=job.args["import"])
+    if "undo" in import_.counts:
         raise Conflict("This import was undone. Import its files again.")
-    Import.objects.filter(pk=batch.pk).update(job=job)
+    Import.objects.filter(pk=import_.pk).update(job=job)
     try:
-        if not batch.finished_at:
-            import_files(batch, job)
+        if not import_.finished_at:
+            import_files(import_, job.report)
     except Stopped:
         after_cancel(job)
         raise
     except Exception:
         # The files are kept for another try, but the posts so far need their suggestions now.
-        queueing.start("suggest", batch.project)
+        queueing.start("suggest", import_.project)
         raise
-    forget_files(batch)
-    return {"import": batch.number, **batch.counts}
+    delete_files(import_)
+    return {"import": import_.number, **import_.counts}

@@ -25,64 +25,72 @@ from annotator.projects.models import Member
 KEPT_FOR = timedelta(days=2)
 
 
-def keep(member: Member, uploads: Sequence[UploadedFile]) -> Import:
+def save_draft(member: Member, uploads: Sequence[UploadedFile]) -> Import:
     try:
         for upload in uploads:
             check_size(upload.size or 0)
     except Unreadable as error:
         raise ValidationError({"files": str(error)}) from None
-    _forget_old()
-    files = [
-        {"name": upload.name, "size": upload.size, "stored": default_storage.save(f"uploads/{uuid.uuid4()}", upload)}
-        for upload in uploads
-    ]
+    _delete_old_uploads()
+    files = []
+    for upload in uploads:
+        stored = default_storage.save(f"uploads/{uuid.uuid4()}", upload)
+        files.append({"name": upload.name, "size": upload.size, "stored": stored})
     return Import.objects.create(project=member.project, by=member, files=files)
 
 
-def forget_files(batch: Import) -> None:
+def delete_files(import_: Import) -> None:
     """They hold authors' names and other fields that are not ours to keep."""
-    for file in batch.files:
+    for file in import_.files:
         if stored := file.pop("stored", None):
             default_storage.delete(stored)
-    batch.save(update_fields=["files"])
+    import_.save(update_fields=["files"])
 
 
-def discard(batch: Import) -> None:
-    forget_files(batch)
-    batch.delete()
+def discard(import_: Import) -> None:
+    delete_files(import_)
+    import_.delete()
 
 
 def after_cancel(job: Job) -> None:
-    """The upload goes at once, and the posts that were stored get their suggestions. Does no harm twice."""
-    for batch in Import.objects.filter(job=job, job__state=Job.State.CANCELLED):
-        forget_files(batch)
-        queueing.start("suggest", batch.project)
+    """Delete the upload, and ask for suggestions for the posts so far. Safe to call twice."""
+    for import_ in Import.objects.filter(job=job, job__state=Job.State.CANCELLED):
+        delete_files(import_)
+        queueing.start("suggest", import_.project)
 
 
-def _forget_old() -> None:
+def _delete_old_uploads() -> None:
+    is_draft = Q(started_at=None)
     ended_badly = Q(job__state__in=[Job.State.FAILED, Job.State.CANCELLED])
-    for batch in Import.objects.filter(Q(started_at=None) | ended_badly, created_at__lt=timezone.now() - KEPT_FOR):
-        forget_files(batch) if batch.started_at else discard(batch)
+    old = Import.objects.filter(created_at__lt=timezone.now() - KEPT_FOR)
+    for import_ in old.filter(is_draft | ended_badly):
+        if import_.started_at:
+            delete_files(import_)
+        else:
+            discard(import_)
 
 
 @transaction.atomic
-def start(batch: Import, options: Options, member: Member) -> None:
+def start(import_: Import, options: Options, member: Member) -> None:
     """Starting twice starts once."""
-    options.check(batch.project)
-    if Import.objects.filter(pk=batch.pk, started_at=None).update(started_at=timezone.now(), options=asdict(options)):
-        batch.job = queueing.start("import", batch.project, {"import": batch.pk}, by=member)
-        batch.save(update_fields=["job"])
-        log(member, f"Started import {batch.number} ({batch.title})")
-    batch.refresh_from_db()
+    options.check(import_.project)
+    draft = Import.objects.filter(pk=import_.pk, started_at=None)
+    started_now = draft.update(started_at=timezone.now(), options=asdict(options))
+    if started_now:
+        import_.job = queueing.start("import", import_.project, {"import": import_.pk}, by=member)
+        import_.save(update_fields=["job"])
+        log(member, f"Started import {import_.number} ({import_.title})")
+    import_.refresh_from_db()
 
 
-def start_undo(batch: Import, force: bool, member: Member) -> None:
-    check_ended(batch)
-    batch.job = queueing.start("import", batch.project, {"import": batch.pk, "undo": True, "force": force}, by=member)
-    batch.save(update_fields=["job"])
-    log(member, f"Undid import {batch.number} ({batch.title})")
+def start_undo(import_: Import, force: bool, member: Member) -> None:
+    check_ended(import_)
+    args = {"import": import_.pk, "undo": True, "force": force}
+    import_.job = queueing.start("import", import_.project, args, by=member)
+    import_.save(update_fields=["job"])
+    log(member, f"Undid import {import_.number} ({import_.title})")
 
 
-def check_ended(batch: Import) -> None:
-    if not batch.started_at or (batch.job and batch.job.active):
+def check_ended(import_: Import) -> None:
+    if not import_.started_at or (import_.job and import_.job.active):
         raise Conflict("This import has not ended. Wait for it or cancel it, and then undo it.")

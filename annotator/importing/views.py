@@ -21,106 +21,141 @@ from annotator.projects.errors import Conflict, in_words
 from annotator.projects.models import Member, Project, Role
 from modelserver.text.masking import mask
 
+IMPORTS_PER_PAGE = 25
+NOTES_PER_PAGE = 50
+# The preview shows this much of a post after its last mention.
+MAX_TRAILING_TEXT = 600
+
 
 @project_page(Role.ADMIN)
 def imports(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method == "POST":
+        files = request.FILES.getlist("files")
         try:
-            if not request.FILES.getlist("files"):
+            if not files:
                 raise ValidationError("Choose a file.")
-            return redirect("import", project.slug, uploads.keep(member, request.FILES.getlist("files")).number)
+            draft = uploads.save_draft(member, files)
+            return redirect("import", project.slug, draft.number)
         except ValidationError as error:
             messages.error(request, " ".join(error.messages))
-    batches = Paginator(project.imports.select_related("job", "by").order_by("-pk"), 25)
-    return render(request, "importing/imports.html", {"page": batches.get_page(request.GET.get("page"))})
+    newest_first = project.imports.select_related("job", "by").order_by("-pk")
+    page = Paginator(newest_first, IMPORTS_PER_PAGE).get_page(request.GET.get("page"))
+    return render(request, "importing/imports.html", {"page": page})
 
 
 @project_page(Role.ADMIN)
 def one_import(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
-    batch = get_object_or_404(member.project.imports.select_related("job"), number=pk)
+    import_ = get_object_or_404(member.project.imports.select_related("job"), number=pk)
     try:
-        return _report(request, member, batch) if batch.started_at else _draft(request, member, batch)
+        if import_.started_at:
+            return _report_page(request, member, import_)
+        return _draft_page(request, member, import_)
     except (ValidationError, Conflict) as error:
         messages.error(request, in_words(error))
         return redirect("imports", member.project.slug)
 
 
-def _draft(request: HttpRequest, member: Member, batch: Import) -> HttpResponse:
-    project, action = member.project, request.POST.get("action")
+def _draft_page(request: HttpRequest, member: Member, import_: Import) -> HttpResponse:
+    project = member.project
+    action = request.POST.get("action")
     # A discarded draft's number is used again, and another tab may still show that draft.
-    if request.POST.get("draft", str(batch.pk)) != str(batch.pk):
+    if request.POST.get("draft", str(import_.pk)) != str(import_.pk):
         raise Conflict("That upload was discarded in the meantime.")
     if action == "discard":
-        uploads.discard(batch)
+        uploads.discard(import_)
         return redirect("imports", project.slug)
-    form = OptionsForm(request.POST or _first_choices(batch))
+
+    form = OptionsForm(request.POST or _initial_options(import_))
     options = form.options()
     options.check(project)
-    found = preview(batch, options)
+    dry_run = preview(import_, options)
     if action == "import" and form.is_valid():
-        if not found.unknown_types or options.labels == "ignore":
-            uploads.start(batch, options, member)
-            return redirect("import", project.slug, batch.number)
+        if not dry_run.unknown_types or options.labels == "ignore":
+            uploads.start(import_, options, member)
+            return redirect("import", project.slug, import_.number)
         messages.error(
             request, "Say what each of the file’s types stands for, or choose that its labels become nothing."
         )
-    form.offer(found, project)
-    reading_changed = options.dates or options.offsets or options.encoding != "utf-8"
+    form.add_file_fields(dry_run, project)
+
+    rows = []
+    for row in dry_run.rows:
+        is_arabic = language(words(row.text)) == "ar"
+        rows.append((row, _text_pieces(row, project), is_arabic))
+    reading_changed = options.columns or options.dates or options.offsets or options.encoding != "utf-8"
+    groups = form.groups()
+    filter_fields = groups["choosing"] + groups["switches"]
     context = {
-        "batch": batch,
+        "import": import_,
         "form": form,
-        "found": found,
-        "rows": [(row, _pieces(row, project), language(words(row.text)) == "ar") for row in found.rows],
-        "labelled": found.labelled or options.labels != "suggest",
-        "can_start": bool(found.rows or found.is_partial or found.unknown_types),
-        "skipped": found.counts["skipped"].items(),
-        "reading_open": bool(found.counts.get("rejected") or options.columns or reading_changed),
-        "choosing_open": any(field.value() for name in ("choosing", "switches") for field in form.groups()[name]),
+        "preview": dry_run,
+        "rows": rows,
+        "labelled": dry_run.labelled or options.labels != "suggest",
+        "can_start": bool(dry_run.rows or dry_run.is_partial or dry_run.unknown_types),
+        "skipped": dry_run.counts["skipped"].items(),
+        "reading_open": bool(dry_run.counts.get("rejected") or reading_changed),
+        "choosing_open": any(field.value() for field in filter_fields),
     }
-    return render(request, "importing/outcome.html" if action == "outcome" else "importing/preview.html", context)
+    template = "importing/outcome.html" if action == "outcome" else "importing/preview.html"
+    return render(request, template, context)
 
 
-def _first_choices(batch: Import) -> dict[str, Any]:
-    """Posts that name no event most likely belong to the project's only one, if that is still empty."""
-    found, events = preview(batch, Options()), list(batch.project.events.all()[:2])
-    waiting = len(events) == 1 and not events[0].posts.exists() and "event" not in found.roles
-    return {"labels": "annotations" if found.by_team else "suggest", "event": events[0].name if waiting else ""}
+def _initial_options(import_: Import) -> dict[str, Any]:
+    dry_run = preview(import_, Options())
+    initial = {"labels": "annotations" if dry_run.by_team else "suggest", "event": ""}
+    # Posts that name no event most likely belong to the project's only one, if that is still empty.
+    events = list(import_.project.events.all()[:2])
+    if len(events) == 1 and not events[0].posts.exists() and "event" not in dry_run.roles:
+        initial["event"] = events[0].name
+    return initial
 
 
-def _pieces(row: Row, project: Project) -> list[tuple[str, Any]]:
-    """The masked text in stretches, each with its type or None."""
-    text, at, pieces = mask(row.text), 0, []
-    for mark in next(iter(row.labels.values()), []) if text else []:
-        pieces += [(text[at : mark.start], None), (text[mark.start : mark.end], project.types_by_code[mark.type])]
-        at = mark.end
-    return [*pieces, (text[at : at + 600], None)]
+def _text_pieces(row: Row, project: Project) -> list[tuple[str, Any]]:
+    """The masked text cut at the first annotator's mentions. Each piece has its type, or None."""
+    text = mask(row.text)
+    marks = next(iter(row.labels.values()), []) if text else []
+    pieces: list[tuple[str, Any]] = []
+    position = 0
+    for mark in marks:
+        pieces.append((text[position : mark.start], None))
+        pieces.append((text[mark.start : mark.end], project.types_by_code[mark.type]))
+        position = mark.end
+    pieces.append((text[position : position + MAX_TRAILING_TEXT], None))
+    return pieces
 
 
-def _report(request: HttpRequest, member: Member, batch: Import) -> HttpResponse:
+def _report_page(request: HttpRequest, member: Member, import_: Import) -> HttpResponse:
     if request.method == "POST":
         if request.POST.get("action") == "undo":
-            uploads.start_undo(batch, "force" in request.POST, member)
-        return redirect("import", member.project.slug, batch.number)
-    if batch.job and any("stored" in file for file in batch.files):
-        uploads.after_cancel(batch.job)  # No worker sees an import that was cancelled while it waited.
-    pages = {kind: Paginator(batch.notes.filter(kind=kind).order_by("id"), 50) for kind in ImportNote.KINDS}
+            uploads.start_undo(import_, "force" in request.POST, member)
+        return redirect("import", member.project.slug, import_.number)
+    # If the import was cancelled while it waited, no worker has seen it and deleted its upload.
+    if import_.job and any("stored" in file for file in import_.files):
+        uploads.after_cancel(import_.job)
+
+    notes = {}
+    for kind in ImportNote.KINDS:
+        paginator = Paginator(import_.notes.filter(kind=kind).order_by("id"), NOTES_PER_PAGE)
+        if paginator.count:
+            notes[kind] = paginator.get_page(request.GET.get(kind))
+    is_running = import_.job and import_.job.active
     context = {
-        "batch": batch,
-        "summary": summary(batch.counts),
-        "notes": {kind: notes.get_page(request.GET.get(kind)) for kind, notes in pages.items() if notes.count},
-        "undone": batch.undone_at and removal_in_words(batch.counts["undo"]),
-        "learners": [] if batch.job and batch.job.active else _learners(batch),
+        "import": import_,
+        "summary": summary(import_.counts),
+        "notes": notes,
+        "undone": import_.undone_at and removal_in_words(import_.counts["undo"]),
+        "learners": [] if is_running else _models_trained_on(import_),
     }
     return render(request, "importing/report.html", context)
 
 
-def _learners(batch: Import) -> list[Version]:
+def _models_trained_on(import_: Import) -> list[Version]:
     """The models that undoing the import would withdraw."""
-    project = batch.project
+    project = import_.project
     if not project.versions.exclude(file="").exists():
         return []
-    labelled = batch.additions.exclude(kind=Addition.Kind.SUGGESTION).values_list("post", flat=True)
+    labelled = import_.additions.exclude(kind=Addition.Kind.SUGGESTION).values_list("post", flat=True)
     # No model has learned from a post that was never decided.
-    added = batch.posts.exclude(decided_at=None, revision=0).values_list("pk", flat=True)
+    added = import_.posts.exclude(decided_at=None, revision=0).values_list("pk", flat=True)
     return versions_that_learned_from(project, {*labelled, *added})

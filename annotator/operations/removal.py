@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from annotator.importing import undoing
 from annotator.importing.tasks import run_import
-from annotator.importing.uploads import forget_files
+from annotator.importing.uploads import delete_files
 from annotator.jobs.models import Job
 from annotator.learning.triggers import forget
 from annotator.posts.locks import lock_posts
@@ -33,10 +33,10 @@ def import_or_undo(job: Job) -> dict[str, Any]:
     """Undoing is the same kind of job as importing, so that a project never runs the two at once."""
     if not job.args.get("undo"):
         return run_import(job)
-    batch = Import.objects.select_related("project").get(pk=job.args["import"])
-    Import.objects.filter(pk=batch.pk).update(job=job)
-    forget_files(batch)
-    return undo(batch, job.args["force"], job.report)
+    import_ = Import.objects.select_related("project").get(pk=job.args["import"])
+    Import.objects.filter(pk=import_.pk).update(job=job)
+    delete_files(import_)
+    return undo(import_, job.args["force"], job.report)
 
 
 def find_posts(project: Project, ids: Iterable[str] = (), handle: str = "") -> dict[int, str]:
@@ -72,43 +72,43 @@ def delete_posts(project: Project, posts: dict[int, str]) -> dict[str, Any]:
     return {"deleted": len(posts), "releases": releases}
 
 
-def undo(batch: Import, force: bool, progress: Progress) -> dict[str, Any]:
+def undo(import_: Import, force: bool, progress: Progress) -> dict[str, Any]:
     """Take back the labels that it put on older posts, and delete the posts that it added.
 
     `force` also deletes those of its posts that people have worked on, unless a later import brought them too.
     """
-    project = batch.project
-    labelled = batch.additions.exclude(post__batch=batch)
+    project = import_.project
+    labelled = import_.additions.exclude(post__batch=import_)
     older = list(labelled.values_list("post", flat=True).distinct().order_by("post"))
     # Copies go first, so that none is put before people only to be deleted next.
-    own = list(batch.posts.order_by("-is_copy", "pk").values_list("pk", flat=True))
-    result = _result_so_far(batch)
-    batch.repeats.all().delete()
+    own = list(import_.posts.order_by("-is_copy", "pk").values_list("pk", flat=True))
+    result = _result_so_far(import_)
+    import_.repeats.all().delete()
     done = 0
     for posts in (older, own):
         for some in _in_turns(posts):
             with transaction.atomic():
                 _lock(project, some)
                 if posts is own:
-                    counts, free = undoing.undo_own(batch, some, force)
+                    counts, free = undoing.undo_on_added_posts(import_, some, force)
                     _delete(project, free)
                 else:
-                    counts = undoing.undo_older(batch, some)
+                    counts = undoing.undo_on_older_posts(import_, some)
                 for outcome, count in counts.items():
                     result[outcome] += count
-                Import.objects.filter(pk=batch.pk).update(counts=batch.counts | {"undo": result})
+                Import.objects.filter(pk=import_.pk).update(counts=import_.counts | {"undo": result})
                 done += len(some)
                 progress(done, len(older) + len(own), "Undoing the import")
-    batch.undone_at, batch.counts = timezone.now(), batch.counts | {"undo": result}
-    batch.save(update_fields=["undone_at", "counts"])
+    import_.undone_at, import_.counts = timezone.now(), import_.counts | {"undo": result}
+    import_.save(update_fields=["undone_at", "counts"])
     return result
 
 
-def _result_so_far(batch: Import) -> dict[str, Any]:
+def _result_so_far(import_: Import) -> dict[str, Any]:
     """An undo may be run again, after a crash or with `force`."""
-    earlier = batch.counts.get("undo", {})
-    touched = batch.project.posts.filter(Q(batch=batch) | Q(pk__in=batch.additions.values("post")))
-    releases = versions_holding(batch.project, set(touched.values_list("external_id", flat=True).iterator()))
+    earlier = import_.counts.get("undo", {})
+    touched = import_.project.posts.filter(Q(batch=import_) | Q(pk__in=import_.additions.values("post")))
+    releases = versions_holding(import_.project, set(touched.values_list("external_id", flat=True).iterator()))
     result = {outcome: earlier.get(outcome, 0) for outcome in ("deleted", "unlabelled", "handed_on")}
     return result | {"kept": 0, "releases": list(dict.fromkeys([*earlier.get("releases", []), *releases]))}
 

@@ -8,14 +8,16 @@ from annotator.posts.stable_masking import stable_mask
 from modelserver.text.names import name_key
 
 # Each branch starts with a plain character, which lets the search skip ahead quickly.
-_PASSED_ON = re.compile(r"@[A-Za-z0-9_]+(?:(?:-[a-z0-9]+)*(?:\.[a-z0-9_-]+)+)?|https?://[!-~]*|pic\.twitter\.com/\w*")
-_VIA = re.compile(r"\b(?:via|RT|MT|عبر) *(?=@)")
+_HANDLE_OR_LINK = re.compile(
+    r"@[A-Za-z0-9_]+(?:(?:-[a-z0-9]+)*(?:\.[a-z0-9_-]+)+)?|https?://[!-~]*|pic\.twitter\.com/\w*"
+)
+_RETWEET_MARK = re.compile(r"\b(?:via|RT|MT|عبر) *(?=@)")
 _MAY_BE_MASKED = re.compile(r"[\d@](?:(?<=\w@)|(?:\W{0,3}+\d){6})")
 _ARABIC = re.compile("[\u0621-\u06ff]+")
 _LATIN = re.compile("[a-z]+")
 
 
-class _Folded(dict[int, str]):
+class _FoldingTable(dict[int, str]):
     """A table for `str.translate`, filled as characters are met."""
 
     def __missing__(self, code: int) -> str:
@@ -23,34 +25,43 @@ class _Folded(dict[int, str]):
         return folded
 
 
-_FOLDED = _Folded({ord("."): " "})  # 5.8 is not 58
+_FOLDING_TABLE = _FoldingTable({ord("."): " "})  # 5.8 is not 58
 
 
 def words(text: str) -> str:
-    """What a post says: no retweet marks, handles, links, case, accents, punctuation or emoji."""
-    if _MAY_BE_MASKED.search(text):  # Posts that look the same to people, and in a release, are copies.
+    """A post's text, normalized: no retweet marks, handles, links, case, accents, punctuation or emoji."""
+    # Posts that differ only in what is masked look the same to people, so they are copies.
+    if _MAY_BE_MASKED.search(text):
         text = stable_mask(text)
     if "@" in text:
-        text = _VIA.sub("", text)
+        text = _RETWEET_MARK.sub("", text)
     if "@" in text or "/" in text:
-        text = _PASSED_ON.sub(" ", text)
-    return " ".join(text.translate(_FOLDED).split())
+        text = _HANDLE_OR_LINK.sub(" ", text)
+    return " ".join(text.translate(_FOLDING_TABLE).split())
 
 
-def copy_key(said: str) -> int:
-    return int.from_bytes(blake2b(said.encode(), digest_size=8).digest(), signed=True)
+def copy_key(normalized: str) -> int:
+    return int.from_bytes(blake2b(normalized.encode(), digest_size=8).digest(), signed=True)
 
 
-def language(said: str) -> str:
+def language(normalized: str) -> str:
     """By script. Arabic posts often carry English hashtags, and seldom the other way round."""
-    arabic = 0 if said.isascii() else sum(map(len, _ARABIC.findall(said)))
-    return "ar" if arabic and 2 * arabic >= sum(map(len, _LATIN.findall(said))) else "en"
+    if normalized.isascii():
+        return "en"
+    arabic_letters = sum(map(len, _ARABIC.findall(normalized)))
+    if not arabic_letters:
+        return "en"
+    latin_letters = sum(map(len, _LATIN.findall(normalized)))
+    return "ar" if 2 * arabic_letters >= latin_letters else "en"
 
 
 def sample_for(key: int, control_share: float) -> str:
     """Drawn from the text itself, so that no order or repetition of imports can change it."""
+    # Twenty of the key's bits, as a number from 0 to 1.
     draw = (key >> 24) % 2**20 / 2**20
-    return _CONTROL if draw < control_share else _DEV if draw < 1.5 * control_share else _POOL
-
-
-_CONTROL, _DEV, _POOL = Sample.CONTROL.value, Sample.DEV.value, Sample.POOL.value
+    if draw < control_share:
+        return Sample.CONTROL.value
+    # The dev sample is half the size of the control sample.
+    if draw < 1.5 * control_share:
+        return Sample.DEV.value
+    return Sample.POOL.value

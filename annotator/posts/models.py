@@ -8,6 +8,8 @@ from annotator.projects.models import Event, Member, Project, lock_project
 from modelserver.text.masking import mask
 from modelserver.text.spans import Span
 
+FILES_IN_TITLE = 3
+
 
 class Sample(models.TextChoices):
     CONTROL = "control"
@@ -16,7 +18,10 @@ class Sample(models.TextChoices):
 
 
 class Import(models.Model):
-    """One go at importing. Until it is started it is a draft, of which only the files are kept."""
+    """One run of importing. Until it is started it is a draft, of which only the files are kept.
+
+    Other models point to it with a field called `batch`, as `import` is a keyword.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     # Pages, commands and the API know an import by this, which counts within its project.
@@ -49,12 +54,19 @@ class Import(models.Model):
     def state(self) -> str:
         if self.job and self.job.state != Job.State.DONE:
             return self.job.state
-        return "undone" if self.undone_at else "done" if self.finished_at else "running" if self.started_at else "draft"
+        if self.undone_at:
+            return "undone"
+        if self.finished_at:
+            return "done"
+        return "running" if self.started_at else "draft"
 
     @property
     def title(self) -> str:
         names = [file["name"].rpartition("/")[2] for file in self.files] or ["Sent by a program"]
-        return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+        title = ", ".join(names[:FILES_IN_TITLE])
+        if len(names) > FILES_IN_TITLE:
+            title += f" and {len(names) - FILES_IN_TITLE} more"
+        return title
 
 
 class ImportNote(models.Model):
@@ -88,7 +100,7 @@ class Post(models.Model):
     thread = models.CharField(max_length=300, blank=True)  # the external id of its conversation's first post
     copy_key = models.BigIntegerField()  # shared by copies and retweets of one text
     sample = models.CharField(max_length=10, choices=Sample)
-    # Kept from people, who are given another post of its event with the same `copy_key`.
+    # A copy is not labelled. People get another post of its event with the same `copy_key`.
     is_copy = models.BooleanField(default=False)
     batch = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="posts")
     # Empty until its mentions are decided, and again while it is reopened.

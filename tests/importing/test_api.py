@@ -94,7 +94,7 @@ def test_too_many_mapped_types_are_a_400(admin):
 def test_cancelling_deletes_the_upload_and_the_stored_posts_get_suggestions(
     team, admin, settings, monkeypatch, django_capture_on_commit_callbacks
 ):
-    monkeypatch.setitem(running.CHUNK, "suggest", 1)
+    monkeypatch.setitem(running.CHUNK_ROWS, "suggest", 1)
     sent = admin.post(f"{API}imports/", {"files": [SimpleUploadedFile("a.csv", b"text,user\nRain,sam\nHail,al")]})
     prepare = running.prepare
 

@@ -151,7 +151,7 @@ def test_a_sample_by_types_keeps_their_mix_and_every_small_place(team):
 
 
 def test_a_job_that_dies_and_runs_again_ends_with_the_same_posts_and_report(team, load, monkeypatch):
-    monkeypatch.setitem(running.CHUNK, "suggest", 3)
+    monkeypatch.setitem(running.CHUNK_ROWS, "suggest", 3)
     content = jsonl(*(post(n, f"Rain {n} in Galle", "Galle", "Galle") if n % 4 else {"id": n} for n in range(10)))
     whole = load("a.jsonl", content, into=Team("other"))
     report = Job.report

@@ -116,7 +116,7 @@ def test_the_preview_is_the_import_run_dry(team, choices):
     import_rows(team.project, [post(1, "Wind"), post(7, "Rain")])
     team.project.deleted_posts.create(external_id="3")
     admin, options = team.person("admin").member, Options(**choices)
-    batch = uploads.keep(admin, [SimpleUploadedFile("a.jsonl", MIXED.encode())])
+    batch = uploads.save_draft(admin, [SimpleUploadedFile("a.jsonl", MIXED.encode())])
     found = preview(batch, options)
     assert (team.project.posts.count(), team.project.events.count()) == (2, 1)
     uploads.start(batch, options, admin)

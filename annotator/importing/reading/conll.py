@@ -7,10 +7,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from annotator.importing.reading.labels import TAG
-from annotator.importing.reading.rows import ColumnNeeded, Found, LeftOut, Unreadable
+from annotator.importing.reading.rows import ColumnNeeded, Entry, LeftOut, Unreadable
 from annotator.importing.reading.tagged import MAX_TOKENS, tagged_post
 
-HEAD = 3000  # The columns are worked out from this many lines.
+# The columns are worked out from this many lines.
+HEAD_LINES = 3000
+MAX_LINE_LENGTH = 2000
+# A file with more columns is taken for CoNLL only if its name says so.
+MAX_DETECTED_WIDTH = 14
+MAX_TAG_COLUMN = 20
+# A rule about lines or cells holds for a file if it holds for this share of them.
+MIN_SHARE = 0.8
 _COMMENT = re.compile(r"-DOCSTART-|# \w+( \w+)? ?[=:]|#\w+ ?=|# (newdoc|newpar)\b")
 _OWN_TEXT = re.compile(r"# ?text ?= ?(.*)")
 # CoNLL-2003 has a column of these before its entities.
@@ -37,7 +44,7 @@ class Columns(NamedTuple):
 def looks_like_conll(head: Sequence[str]) -> bool:
     lines = _token_lines(head)
     columns = _find_columns(lines)
-    if not columns.tags or columns.width > 14:
+    if not columns.tags or columns.width > MAX_DETECTED_WIDTH:
         return False
     rows = [columns.cells(line) for line in lines]
     fitting = 0
@@ -46,11 +53,11 @@ def looks_like_conll(head: Sequence[str]) -> bool:
         is_bare_token = not columns.writes_o and not any(row[1:])
         is_one_word = len(_cell(row, columns.token).split()) <= 1
         fitting += is_one_word and (is_tagged or is_bare_token)
-    return fitting >= 0.8 * len(rows)
+    return fitting >= MIN_SHARE * len(rows)
 
 
 def _token_lines(lines: Sequence[str]) -> list[str]:
-    return [line[:2000] for line in lines if line.strip() and not _COMMENT.match(line)]
+    return [line[:MAX_LINE_LENGTH] for line in lines if line.strip() and not _COMMENT.match(line)]
 
 
 def _cell(cells: list[str], column: int) -> str:
@@ -58,35 +65,46 @@ def _cell(cells: list[str], column: int) -> str:
 
 
 def _find_columns(lines: list[str]) -> Columns:
-    by_tabs = 2 * sum("\t" in line for line in lines) > sum(len(line.split()) > 1 for line in lines)
-    split = Columns(by_tabs, _width(lines), 0, [], False)
-    rows = [split.cells(line) for line in lines]
-    is_numbered = split.width > 2 and sum(row[0].isdecimal() for row in rows) > 0.8 * len(rows)
-    token = 1 if is_numbered else 0
-    tags, writes_o = [], False
-    for column in range(token + 1, min(split.width, 20)):
+    lines_with_tabs = sum("\t" in line for line in lines)
+    lines_with_cells = sum(len(line.split()) > 1 for line in lines)
+    by_tabs = 2 * lines_with_tabs > lines_with_cells
+    columns = Columns(by_tabs, _usual_width(lines), token=0, tags=[], writes_o=False)
+    rows = [columns.cells(line) for line in lines]
+
+    numbered_rows = sum(row[0].isdecimal() for row in rows)
+    is_numbered = columns.width > 2 and numbered_rows > MIN_SHARE * len(rows)
+    token_column = 1 if is_numbered else 0
+    tag_columns = []
+    writes_o = False
+    for column in range(token_column + 1, min(columns.width, MAX_TAG_COLUMN)):
         filled = [row[column] for row in rows if _cell(row, column)]
         if _are_entity_tags(filled):
-            tags.append(column)
+            tag_columns.append(column)
             writes_o = writes_o or "O" in filled
-    return split._replace(token=token, tags=tags, writes_o=writes_o)
+    return columns._replace(token=token_column, tags=tag_columns, writes_o=writes_o)
 
 
-def _width(lines: list[str]) -> int:
-    """The usual number of cells, up to and with a line's last tag."""
+def _usual_width(lines: list[str]) -> int:
+    """The commonest number of cells in a line that has a tag."""
     widths: Counter[int] = Counter()
     for line in lines:
-        cells = line.rstrip("\r\n").split("\t") if "\t" in line else line.split()
-        tagged = [at for at, cell in enumerate(cells) if at and TAG.fullmatch(cell.strip())]
-        if tagged:
-            may_be_cut_type = "\t" not in line and cells[tagged[-1]] != "O"
-            widths[tagged[-1] + 1 if may_be_cut_type else len(cells)] += 1
+        has_tabs = "\t" in line
+        cells = line.rstrip("\r\n").split("\t") if has_tabs else line.split()
+        tag_columns = [column for column in range(1, len(cells)) if TAG.fullmatch(cells[column].strip())]
+        if not tag_columns:
+            continue
+        last_tag = tag_columns[-1]
+        if has_tabs or cells[last_tag] == "O":
+            widths[len(cells)] += 1
+        else:
+            # What follows the tag may be the rest of a type's name, as in `B-Other locations`.
+            widths[last_tag + 1] += 1
     return widths.most_common(1)[0][0] if widths else 2
 
 
 def _are_entity_tags(cells: list[str]) -> bool:
     tags = [cell for cell in cells if cell == "O" or _ENTITY_TAG.fullmatch(cell) or _is_short_tag(cell)]
-    if not tags or len(tags) < 0.8 * len(cells):
+    if not tags or len(tags) < MIN_SHARE * len(cells):
         return False
     return set(tags) == {"O"} or not all(_PHRASE_TAG.fullmatch(tag) for tag in tags)
 
@@ -95,10 +113,10 @@ def _is_short_tag(cell: str) -> bool:
     return len(cell) == 3 and cell[2].isalpha() and bool(TAG.fullmatch(cell))
 
 
-def read_conll(name: str, lines: Iterator[str], chosen: Mapping[str, str]) -> Iterator[Found]:
-    head = list(itertools.islice(lines, HEAD))
+def read_conll(name: str, lines: Iterator[str], chosen_columns: Mapping[str, str]) -> Iterator[Entry]:
+    head = list(itertools.islice(lines, HEAD_LINES))
     columns = _find_columns(_token_lines(head))
-    tag_column = _tag_column(columns, chosen)
+    tag_column = _tag_column(columns, chosen_columns)
     for other in columns.tags:
         if other != tag_column:
             yield 1, LeftOut(name, 1, f"The tags in column {other + 1} were left out.")
@@ -108,29 +126,34 @@ def read_conll(name: str, lines: Iterator[str], chosen: Mapping[str, str]) -> It
             yield from _post(itertools.islice(group, MAX_TOKENS), columns, tag_column)
 
 
-def _tag_column(columns: Columns, chosen: Mapping[str, str]) -> int:
-    if chosen.get("labels", "").isdecimal():
-        return max(int(chosen["labels"][:3]) - 1, 0)
+def _tag_column(columns: Columns, chosen_columns: Mapping[str, str]) -> int:
+    if chosen_columns.get("labels", "").isdecimal():
+        return max(int(chosen_columns["labels"][:3]) - 1, 0)
     if not columns.tags:
         return columns.width - 1
     # Universal NER and GermEval number their tokens, and give their main tags first.
-    if len(columns.tags) > 1 and columns.token == 0 and chosen.get("labels") != "":
+    if len(columns.tags) > 1 and columns.token == 0 and chosen_columns.get("labels") != "":
         numbers = [str(column + 1) for column in columns.tags]
         reason = f"The columns {' and '.join(numbers)} hold tags. Say which to read with --column labels=NUMBER."
         raise ColumnNeeded(reason, numbers)
     return columns.tags[0]
 
 
-def _post(lines: Iterable[tuple[int, str]], columns: Columns, tag_column: int) -> Iterator[Found]:
-    words, tags, own_text, first_line = [], [], "", 0
+def _post(lines: Iterable[tuple[int, str]], columns: Columns, tag_column: int) -> Iterator[Entry]:
+    words = []
+    tags = []
+    own_text = ""
+    first_line = 0
     for number, line in lines:
         if _COMMENT.match(line):
-            found = _OWN_TEXT.match(line)
-            own_text = found[1].strip() if found else own_text
+            if match := _OWN_TEXT.match(line):
+                own_text = match[1].strip()
             continue
-        cells = columns.cells(line[:2000])
-        word, tag = _cell(cells, columns.token), _cell(cells, tag_column)
-        if not word or (columns.writes_o and cells == ["O"]):  # The token is white space.
+        cells = columns.cells(line[:MAX_LINE_LENGTH])
+        word = _cell(cells, columns.token)
+        tag = _cell(cells, tag_column)
+        is_white_space = not word or (columns.writes_o and cells == ["O"])
+        if is_white_space:
             continue
         if not tag and not columns.writes_o:
             tag = "O"

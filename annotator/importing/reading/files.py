@@ -16,7 +16,8 @@ from annotator.importing.reading.rows import LeftOut, Unreadable
 MB = 2**20
 MAX_FILE = 4096 * MB
 MAX_UNPACKED = 32_768 * MB
-MAX_RATIO = 200  # Posts pack to about a tenth. Archives under MIN_UNPACKED may pack as well as they like.
+# Posts compress to about a tenth. An archive may always unpack to MIN_UNPACKED, whatever its ratio.
+MAX_RATIO = 200
 MIN_UNPACKED = 32 * MB
 MAX_MEMBERS = 100_000
 MAX_ROW = 16 * MB
@@ -24,7 +25,14 @@ TOO_LONG = f"A row is longer than {MAX_ROW // MB} MB. Save the file with one pos
 BLOCK = 2**16
 UNNAMED = "Posts"  # the event of posts that nothing else names
 
-ZIP, _GZIP, OLD_OFFICE = b"PK\3\4", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+MAX_EVENT_NAME = 200
+
+# The bytes that such files start with.
+ZIP = b"PK\3\4"
+_GZIP = b"\x1f\x8b"
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_ENCRYPTED_FLAG = 1
+_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 JSON = (".json", ".jsonl", ".ndjson", ".js")
 CONLL = (".conll", ".bio", ".bilou", ".iob", ".iob2", ".bioes")
 _READABLE = (*JSON, *CONLL, ".csv", ".tsv", ".tab", ".txt", ".xlsx", ".ann", ".gz")
@@ -32,13 +40,13 @@ _SPLIT = re.compile(r"(train|dev|valid|validation|test)(_unlabeled)?")
 _X_POSTS = re.compile(r"(.*/)?tweets?(-part\d+)?\.js")
 X_LONG_POSTS = "note-tweet.js"
 _HIDDEN = re.compile(r"(^|/)(\.\w|__MACOSX)")
-MOST_NAMED = 50  # An X archive holds thousands of pictures.
+MAX_NAMED_LEFT_OUT = 50  # An X archive holds thousands of pictures.
 
 # Opens the file of this name that came with the one being read, if there is one.
 Opener = Callable[[str], IO[bytes] | None]
 
 
-def alone(name: str) -> None:
+def no_other_files(name: str) -> None:
     """The opener for a file that came with no others."""
 
 
@@ -47,9 +55,9 @@ class Source(NamedTuple):
 
     name: str
     stream: IO[bytes]
-    room: int  # how many bytes it may unpack to
+    max_bytes: int  # how many bytes it may unpack to
     archive: str = ""
-    open_other: Opener = alone
+    open_other: Opener = no_other_files
 
     @property
     def path(self) -> PurePosixPath:
@@ -59,16 +67,21 @@ class Source(NamedTuple):
     def event(self) -> str:
         """For posts that name none: the file's name, or its folder's if it is called train, dev or test."""
         if is_split(self.path.name):
-            return self.path.parent.name.removesuffix(".zip")[:200] or UNNAMED
-        return (PurePosixPath(self.archive).stem or self.path.stem)[:200] or UNNAMED
+            name = self.path.parent.name.removesuffix(".zip")
+        else:
+            name = PurePosixPath(self.archive).stem or self.path.stem
+        return name[:MAX_EVENT_NAME] or UNNAMED
 
     @contextlib.contextmanager
     def companion(self) -> Iterator["Source | None"]:
         """The file that completes this one, if it came too."""
         name = companion_name(self.name)
         stream = self.open_other(name) if name else None
-        with stream or contextlib.nullcontext():
-            yield Source(name, stream, self.room) if stream else None
+        if not stream:
+            yield None
+            return
+        with stream:
+            yield Source(name, stream, self.max_bytes)
 
     def is_companion(self) -> bool:
         """Whether this file is read along with another one that came, and not by itself."""
@@ -97,7 +110,7 @@ class Source(NamedTuple):
 
     def _blocks(self) -> Iterator[bytes]:
         while block := self.stream.read(BLOCK):
-            _check_room(self.stream.tell(), self.room)
+            _check_unpacked_size(self.stream.tell(), self.max_bytes)
             yield block
 
 
@@ -132,75 +145,81 @@ def check_size(size: int) -> None:
         raise Unreadable(f"The file is larger than {MAX_FILE // MB:,} MB. Compress it with gzip, or split it.")
 
 
-def sources(name: str, stream: IO[bytes], open_other: Opener = alone) -> Iterator[Source | LeftOut]:
+def sources(name: str, stream: IO[bytes], open_other: Opener = no_other_files) -> Iterator[Source | LeftOut]:
     size = stream.seek(0, io.SEEK_END)
     check_size(size)
-    room = min(MAX_UNPACKED, max(MIN_UNPACKED, MAX_RATIO * size))
+    max_bytes = min(MAX_UNPACKED, max(MIN_UNPACKED, MAX_RATIO * size))
     if not starts_with(stream, ZIP):
-        yield _unpacked(Source(name, stream, room, open_other=open_other))
+        yield _unpacked(Source(name, stream, max_bytes, open_other=open_other))
         return
-    archive = open_zip(stream, room)
+    archive = open_zip(stream, max_bytes)
     names = {member.filename for member in archive.infolist() if not member.filename.endswith("/")}
     if "[Content_Types].xml" in names or "mimetype" in names:  # an office document
-        yield Source(name, stream, room)
+        yield Source(name, stream, max_bytes)
         return
 
     def open_member(path: str) -> IO[bytes] | None:
         member = path.removeprefix(f"{name}/")
         return archive.open(member) if member in names else None
 
-    members, left_out = sort_out(name, names)
+    members, left_out = select_files(name, names)
     if not members:
         raise Unreadable(f"The archive holds no file of posts. These are read: {' '.join(_READABLE[:-1])}.")
     yield from left_out
     for member in members:
         with archive.open(member) as inner:
-            source = Source(f"{name}/{member}", inner, room, name, open_member)
-            if starts_with(inner, ZIP) or starts_with(inner, _GZIP):  # so that limits do not multiply
-                source = source._replace(room=room * archive.getinfo(member).compress_size // size + MB)
+            source = Source(f"{name}/{member}", inner, max_bytes, name, open_member)
+            # A member that is compressed itself gets only its share, or the ratios would multiply.
+            if starts_with(inner, ZIP) or starts_with(inner, _GZIP):
+                share = max_bytes * archive.getinfo(member).compress_size // size
+                source = source._replace(max_bytes=share + MB)
             yield _unpacked(source)
 
 
-def open_zip(stream: IO[bytes], room: int) -> zipfile.ZipFile:
+def open_zip(stream: IO[bytes], max_bytes: int) -> zipfile.ZipFile:
     try:
         archive = zipfile.ZipFile(stream)
     except ValueError as error:
         raise zipfile.BadZipFile from error
     members = archive.infolist()
-    _check_room(sum(member.file_size for member in members), room)
+    _check_unpacked_size(sum(member.file_size for member in members), max_bytes)
     if len(members) > MAX_MEMBERS:
         raise Unreadable(f"The archive holds more than {MAX_MEMBERS:,} files. Pack only the files of posts.")
-    if any(member.flag_bits & 1 for member in members):
+    if any(member.flag_bits & _ENCRYPTED_FLAG for member in members):
         raise Unreadable("The archive has a password. Unpack it first.")
-    if any(m.header_offset < 0 or m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
-        raise Unreadable("The archive is damaged, or packed in an unusual way. Unpack it first.")
+    for member in members:
+        if member.header_offset < 0 or member.compress_type not in _COMPRESSIONS:
+            raise Unreadable("The archive is damaged, or packed in an unusual way. Unpack it first.")
     return archive
 
 
-def sort_out(folder: str, names: Iterable[str]) -> tuple[list[str], list[LeftOut]]:
+def select_files(folder: str, names: Iterable[str]) -> tuple[list[str], list[LeftOut]]:
     """The files of an archive or a folder that hold posts, and why each of the others is not read."""
     visible = [name for name in sorted(names) if not _HIDDEN.search(name)]
     from_x = any(_X_POSTS.fullmatch(name) for name in visible)
-    releases = {PurePosixPath(name).parent for name in visible if PurePosixPath(name).name == "manifest.json"}
-    taken, left_out = [], []
+    paths = [PurePosixPath(name) for name in visible]
+    release_folders = {path.parent for path in paths if path.name == "manifest.json"}
+    taken = []
+    left_out = []
     for name in visible:
-        reason = _why_not_read(PurePosixPath(name), from_x, releases)
+        reason = _why_not_read(PurePosixPath(name), from_x, release_folders)
         if reason:
             left_out.append(LeftOut(f"{folder}/{name}", 1, reason))
         else:
             taken.append(name)
-    if len(left_out) > MOST_NAMED:
-        rest = LeftOut(folder, 1, f"{len(left_out) - MOST_NAMED:,} more of its files were not read, for like reasons.")
+    if len(left_out) > MAX_NAMED_LEFT_OUT:
+        unnamed = len(left_out) - MAX_NAMED_LEFT_OUT
+        rest = LeftOut(folder, 1, f"{unnamed:,} more of its files were not read, for like reasons.")
         left_out.sort(key=lambda note: note.file.count("/"))
-        left_out = [*left_out[:MOST_NAMED], rest]
+        left_out = [*left_out[:MAX_NAMED_LEFT_OUT], rest]
     return taken, left_out
 
 
-def _why_not_read(path: PurePosixPath, from_x: bool, releases: set[PurePosixPath]) -> str:
+def _why_not_read(path: PurePosixPath, from_x: bool, release_folders: set[PurePosixPath]) -> str:
     if from_x:  # The archive also holds its owner's private messages.
         is_read = _X_POSTS.fullmatch(path.name) or path.name == X_LONG_POSTS
         return "" if is_read else "Of an X archive, only the owner's own posts are read."
-    if path.parent in releases and not (path.suffix == ".jsonl" and is_split(path.name)):
+    if path.parent in release_folders and not (path.suffix == ".jsonl" and is_split(path.name)):
         return "Of a release, only the train, dev and test JSONL files are read. They hold every post."
     if path.stem.lower() in ("readme", "license", "licence"):
         return "The file describes the others, and was not read."
@@ -224,6 +243,8 @@ def _unpacked(source: Source) -> Source:
     return source
 
 
-def _check_room(size: int, room: int) -> None:
-    if size > room:
-        raise Unreadable(f"The file unpacks to more than {room // MB:,} MB, the limit for its size. Unpack it first.")
+def _check_unpacked_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        raise Unreadable(
+            f"The file unpacks to more than {max_bytes // MB:,} MB, the limit for its size. Unpack it first."
+        )

@@ -8,7 +8,7 @@ from typing import Any
 from annotator.importing.options import Options
 from annotator.importing.reading import companions, conll, files, jsons, social, tables, workbooks
 from annotator.importing.reading.files import Source
-from annotator.importing.reading.rows import Document, Found, LeftOut, Skip, Unreadable
+from annotator.importing.reading.rows import Document, Entry, LeftOut, Skip, Unreadable
 
 
 def documents(source: Source, options: Options) -> Iterator[Document | LeftOut]:
@@ -26,36 +26,48 @@ def documents(source: Source, options: Options) -> Iterator[Document | LeftOut]:
         yield Document(source.name, partial(_read_text, source, options))
 
 
-def posts_in_json(values: Iterable[tuple[int, Any]]) -> Iterator[Found]:
+def posts_in_json(values: Iterable[tuple[int, Any]]) -> Iterator[Entry]:
     for line, value in values:
-        for post in social.posts_in(value) if isinstance(value, dict) else [value]:
-            is_known = isinstance(post, dict | Skip | Unreadable)
-            yield line, post if is_known else Unreadable('A post is an object such as {"id": "1", "text": "…"}.')
+        posts = social.posts_in(value) if isinstance(value, dict) else [value]
+        for post in posts:
+            if isinstance(post, dict | Skip | Unreadable):
+                yield line, post
+            else:
+                yield line, Unreadable('A post is an object such as {"id": "1", "text": "…"}.')
 
 
-def _read_text(source: Source, options: Options) -> Iterator[Found]:
-    encoding, suffix = options.encoding, source.path.suffix.lower()
+def _has_many_nuls(text: str) -> bool:
+    """As binary files do, and UTF-16 that is read as UTF-8."""
+    return "\0" in text[:4] or text.count("\0") > 10 + len(text) / 20
+
+
+def _read_text(source: Source, options: Options) -> Iterator[Entry]:
+    encoding = options.encoding
+    suffix = source.path.suffix.lower()
     start = next(source.text(encoding), "")
-    if "\0" in start[:4] or start.count("\0") > 10 + len(start) / 20:
+    if _has_many_nuls(start):
         raise Unreadable("This is not text in the encoding it was read in. If it is UTF-16, say so with --encoding.")
     with source.companion() as companion:
         if companion and suffix == ".txt":
             yield from companions.read_brat(source, companion, encoding)
         elif suffix in files.JSON or jsons.looks_like_json(start):
             posts = posts_in_json(jsons.values(source.text(encoding)))
-            yield from companions.with_long_posts(posts, companion, encoding) if companion else posts
-        elif suffix in files.CONLL or conll.looks_like_conll(start.splitlines()[: conll.HEAD]):
+            if companion:
+                posts = companions.with_long_posts(posts, companion, encoding)
+            yield from posts
+        elif suffix in files.CONLL or conll.looks_like_conll(start.splitlines()[: conll.HEAD_LINES]):
             yield from conll.read_conll(source.name, source.lines(encoding), options.columns)
         else:
             yield from _read_table_or_lines(source, options)
 
 
-def _read_table_or_lines(source: Source, options: Options) -> Iterator[Found]:
-    encoding, chosen = options.encoding, options.columns
-    head = list(itertools.islice(source.lines(encoding), tables.HEAD))
-    may_be_plain = source.path.suffix.lower() in (".txt", "") and not chosen.get("text")
+def _read_table_or_lines(source: Source, options: Options) -> Iterator[Entry]:
+    encoding = options.encoding
+    chosen_columns = options.columns
+    head = list(itertools.islice(source.lines(encoding), tables.HEAD_LINES))
+    may_be_plain = source.path.suffix.lower() in (".txt", "") and not chosen_columns.get("text")
     try:
-        header = tables.find_header(head, chosen)
+        header = tables.find_header(head, chosen_columns)
     except tables.NoHeader as error:
         filled = [line.strip() for line in head if line.strip()]
         has_columns = len(filled) > 1 and all("\t" in line for line in filled)
@@ -66,6 +78,6 @@ def _read_table_or_lines(source: Source, options: Options) -> Iterator[Found]:
         # A post such as “Stuck on the roof, text, do not call” is no header.
         is_first_line = not "".join(head[: header.line - 1]).strip()
         if not may_be_plain or header.known > 1 or (is_first_line and header.separator not in ",;|"):
-            return tables.read_text_table(source.lines(encoding), header, chosen)
+            return tables.read_text_table(source.lines(encoding), header, chosen_columns)
     lines = enumerate(source.lines(encoding), 1)
     return ((number, {"text": line.strip()}) for number, line in lines if line.strip(" \t\r\n\x1a"))

@@ -1,4 +1,8 @@
-"""JSON, JSONL and the X archive's script, a value at a time, so that a large file needs little memory."""
+"""JSON, JSONL and the X archive's script, a value at a time, so that a large file needs little memory.
+
+The standard library parses each value, and this module only finds where the next one starts.
+Streaming parsers such as ijson give no line numbers, and cannot go on after a broken line.
+"""
 
 import json
 import re
@@ -27,92 +31,112 @@ def looks_like_json(head: str) -> bool:
     return bool(_LOOKS_LIKE.match(head))
 
 
-def too_deep(value: Any, room: int = MAX_DEPTH) -> bool:
+def is_too_deep(value: Any, levels_left: int = MAX_DEPTH) -> bool:
     if not isinstance(value, dict | list):
         return False
-    inner = value.values() if isinstance(value, dict) else value
-    return not room or any(too_deep(item, room - 1) for item in inner if isinstance(item, dict | list))
+    if not levels_left:
+        return True
+    children = value.values() if isinstance(value, dict) else value
+    return any(is_too_deep(child, levels_left - 1) for child in children if isinstance(child, dict | list))
 
 
-class _Window:
+class _Buffer:
     """The part of a text that is being read."""
 
     def __init__(self, pieces: Iterator[str]) -> None:
-        self.pieces, self.text, self.at, self.line = pieces, "", 0, 1
+        self.pieces = pieces
+        self.text = ""
+        self.position = 0
+        self.line = 1
 
-    def widen(self) -> bool:
-        """Doubles, so that a long value is parsed only a few times. False at the end of the file."""
-        kept = self.text = self.text[self.at :]
-        self.at = 0
-        if len(kept) > MAX_ROW:
+    def read_more(self) -> bool:
+        """Double the unread text, so that a long value is parsed only a few times. False at the end."""
+        self.text = self.text[self.position :]
+        self.position = 0
+        unread = len(self.text)
+        if unread > MAX_ROW:
             raise Unreadable(TOO_LONG)
-        more, size = [], 0
+        wanted = min(unread, MAX_ROW - unread)
+        pieces = []
+        size = 0
         for piece in self.pieces:
-            more.append(piece)
-            if (size := size + len(piece)) > min(len(kept), MAX_ROW - len(kept)):
+            pieces.append(piece)
+            size += len(piece)
+            if size > wanted:
                 break
-        self.text += "".join(more)
-        return len(self.text) > len(kept)
+        self.text += "".join(pieces)
+        return size > 0
 
-    def move(self, to: int) -> None:
-        self.line += self.text.count("\n", self.at, to)
-        self.at = to
+    def move_to(self, position: int) -> None:
+        self.line += self.text.count("\n", self.position, position)
+        self.position = position
 
-    def next_character(self) -> str:
+    def peek(self) -> str:
+        """Skip what separates values, and give the next character. Empty at the end of the file."""
         while True:
-            self.move(_BETWEEN.match(self.text, self.at).end())  # type: ignore[union-attr]
-            if self.at < len(self.text) or not self.widen():
-                return self.text[self.at : self.at + 1]
+            separator = _BETWEEN.match(self.text, self.position)
+            assert separator
+            self.move_to(separator.end())
+            if self.position < len(self.text):
+                return self.text[self.position]
+            if not self.read_more():
+                return ""
 
-    def value(self) -> Any:
+    def read_value(self) -> Any:
         while True:
             try:
-                value, end = _decode(self.text, self.at)
+                value, end = _decode(self.text, self.position)
             except json.JSONDecodeError as error:
-                # No JSON token goes over a line's end, so more text cannot mend a fault that one follows.
-                if _LINE_END.search(self.text, error.pos) or not self.widen():
+                # No JSON token spans lines. So if the fault's line is whole, more text cannot help.
+                if _LINE_END.search(self.text, error.pos) or not self.read_more():
                     raise
             else:
-                self.move(end)
+                self.move_to(end)
                 return value
 
-    def rest_of_line(self) -> str:
-        while not (end := _LINE_END.search(self.text, self.at)) and self.widen():
-            pass
-        start, self.at = self.at, end.start() if end else len(self.text)
-        return self.text[start : self.at]
+    def read_rest_of_line(self) -> str:
+        line_end = _LINE_END.search(self.text, self.position)
+        while not line_end and self.read_more():
+            line_end = _LINE_END.search(self.text, self.position)
+        start = self.position
+        self.position = line_end.start() if line_end else len(self.text)
+        return self.text[start : self.position]
 
 
 def values(pieces: Iterator[str]) -> Iterator[tuple[int, Any]]:
     """Each with its line: the items of one array, or values that follow one another."""
-    window = _Window(pieces)
-    window.next_character()
-    chat = _TELEGRAM_CHAT.match(window.text, window.at)
-    start = chat or _START.match(window.text, window.at)
+    buffer = _Buffer(pieces)
+    buffer.peek()
+    chat = _TELEGRAM_CHAT.match(buffer.text, buffer.position)
+    start = chat or _START.match(buffer.text, buffer.position)
     assert start
-    window.move(start.end())
+    buffer.move_to(start.end())
     in_array = start[0].endswith("[")
-    while character := window.next_character():
-        line = window.line
+    while character := buffer.peek():
+        line = buffer.line
         if in_array and character == "]":
-            window.move(window.at + 1)
-            if chat and window.next_character() == "}":
-                window.move(window.at + 1)
-            in_array, chat = False, None
+            buffer.move_to(buffer.position + 1)
+            if chat and buffer.peek() == "}":
+                buffer.move_to(buffer.position + 1)
+            in_array = False
+            chat = None
             continue
         try:
-            value = window.value()
-            yield line, {"type": "chat", "id": chat["chat"], "messages": [value]} if chat else value
+            value = buffer.read_value()
+            if chat:
+                value = {"type": "chat", "id": chat["chat"], "messages": [value]}
+            yield line, value
         except (ValueError, RecursionError) as error:
             reason = TOO_DEEP if isinstance(error, RecursionError) else _not_json(error)
             # Only in JSONL is it known where the next value starts.
-            if in_array or window.rest_of_line().strip() == "{":
+            if in_array or buffer.read_rest_of_line().strip() == "{":
                 yield line, Unreadable(f"{reason} The rest of the file was not read.")
                 return
             yield line, Unreadable(reason)
     if in_array:
-        yield window.line, Unreadable("The file ends before its list does, so it may have been cut short.")
+        yield buffer.line, Unreadable("The file ends before its list does, so it may have been cut short.")
 
 
 def _not_json(error: Exception) -> str:
-    return f"This is not valid JSON ({getattr(error, 'msg', 'a number is too long').removesuffix(' at')})."
+    detail = error.msg if isinstance(error, json.JSONDecodeError) else "a number is too long"
+    return f"This is not valid JSON ({detail.removesuffix(' at')})."

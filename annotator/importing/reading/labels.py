@@ -11,6 +11,7 @@ from annotator.importing.reading.rows import Mark, Record, Unreadable
 
 MAX_MARKS = 1000
 MAX_ANNOTATORS = 100
+MAX_OFFSET_DIGITS = 20
 TAG = re.compile(r"O|[BILUES]-\w.*")
 _SHAPE = 'A mention is {"start", "end", "type"}, [start, end, type] or [text, type], with whole numbers as offsets.'
 _OFFSETS = (("start_offset", "end_offset"), ("start", "end"), ("startIdx", "endIdx"))
@@ -32,7 +33,7 @@ def as_list(value: Any) -> list[Any] | None:
     return None
 
 
-def listed(value: Any, certain: bool) -> list[Any] | None:
+def mentions_in(value: Any, certain: bool) -> list[Any] | None:
     """The mentions in a field or cell. Unless its name makes it `certain`, it may hold topics or accounts instead."""
     items = as_list(value)
     if items is not None:
@@ -46,7 +47,7 @@ def listed(value: Any, certain: bool) -> list[Any] | None:
 
 def _is_typed_mark(item: Any) -> bool:
     with contextlib.suppress(Unreadable):
-        return bool(_mark(item).type)
+        return bool(_read_mark(item).type)
     return False
 
 
@@ -55,61 +56,66 @@ def looks_like_labels(value: Any) -> bool:
     items = as_list(value)
     if not items:
         return False
-    first = items[0]
-    if isinstance(first, str):
-        return bool(TAG.fullmatch(first))
+    first_item = items[0]
+    if isinstance(first_item, str):
+        return bool(TAG.fullmatch(first_item))
     with contextlib.suppress(Unreadable):
-        return _mark(first).start >= 0
+        return _read_mark(first_item).start >= 0
     return False
 
 
 def read_marks(items: list[Any]) -> list[Mark]:
     if len(items) > MAX_MARKS:
         raise Unreadable(f"The post has more than {MAX_MARKS:,} mentions.")
-    return [_mark(item) for item in items]
+    return [_read_mark(item) for item in items]
 
 
-def _mark(item: Any) -> Mark:
-    start = end = words = kind = link = None
+def _read_mark(item: Any) -> Mark:
+    start = end = words = type_name = link = None
     if isinstance(item, dict):
-        for first, last in _OFFSETS:
-            if first in item:
-                start, end = item[first], item.get(last)
+        for start_key, end_key in _OFFSETS:
+            if start_key in item:
+                start = item[start_key]
+                end = item.get(end_key)
                 break
-        words, kind = item.get("text"), item.get("type") or item.get("label") or item.get("labels")
-        if isinstance(kind, list) and len(kind) == 1:
-            kind = kind[0]
+        words = item.get("text")
+        type_name = item.get("type") or item.get("label") or item.get("labels")
+        if isinstance(type_name, list) and len(type_name) == 1:
+            type_name = type_name[0]
         if item.get("toponym") or item.get("osm_json") or item.get("status") == "unresolvable":
             link = item
     elif isinstance(item, list | tuple) and len(item) == 3:
-        start, end, kind = item
+        start, end, type_name = item
     elif isinstance(item, list | tuple) and len(item) == 2:
         if isinstance(item[0], int):
             start, end = item
         else:
-            words, kind = item
+            words, type_name = item
     elif isinstance(item, str):
         words = item
-    if not isinstance(kind, str | None) or not isinstance(words, str | None):
+    if not isinstance(type_name, str | None) or not isinstance(words, str | None):
         raise Unreadable(_SHAPE)
-    kind = kind or ""
     if start is None and end is None and words:
-        return Mark(-1, -1, kind, words, link)
-    return Mark(_offset(start), _offset(end), kind, words or None, link)
+        return Mark(-1, -1, type_name or "", words, link)
+    return Mark(_read_offset(start), _read_offset(end), type_name or "", words or None, link)
 
 
-def _offset(value: Any) -> int:
+def _read_offset(value: Any) -> int:
     if type(value) is int:
         return value
-    if isinstance(value, str | float) and (digits := str(value).strip().removesuffix(".0")[:20]).isdecimal():
-        return int(digits)
+    if isinstance(value, str | float):
+        digits = str(value).strip().removesuffix(".0")[:MAX_OFFSET_DIGITS]
+        if digits.isdecimal():
+            return int(digits)
     raise Unreadable(_SHAPE)
 
 
 def is_doccano(record: Record, items: list[Any]) -> bool:
-    return "Comments" in record or (
-        ("label" in record or "labels" in record) and all(isinstance(i, list) and len(i) == 3 for i in items)
-    )
+    if "Comments" in record:
+        return True
+    if "label" not in record and "labels" not in record:
+        return False
+    return all(isinstance(item, list) and len(item) == 3 for item in items)
 
 
 def prodigy_answer(record: Record) -> str:
@@ -130,21 +136,32 @@ def is_label_studio_row(record: Record) -> bool:
 def label_studio_name(user: Any) -> str:
     if isinstance(user, dict):
         user = user.get("email") or user.get("id")
-    return "" if user in (None, "") else f"Label Studio user {user}" if str(user).isdigit() else str(user)
+    if user in (None, ""):
+        return ""
+    return f"Label Studio user {user}" if str(user).isdigit() else str(user)
 
 
 def label_studio_answers(task: Record, with_predictions: bool, gold: bool) -> dict[str, list[Any]]:
+    """From each annotator's name to their mentions."""
+    answers = {}
     try:
-        done = [answer for answer in task.get("annotations") or [] if not answer.get("was_cancelled")]
-        if gold:
-            done = [answer for answer in done if answer.get("ground_truth")] or done
-        if not done and with_predictions:  # an export may give only their ids
-            done = [guess for guess in task.get("predictions") or [] if isinstance(guess, dict)][-1:]
-        return {
-            label_studio_name(answer.get("completed_by")): [
-                part["value"] for part in answer["result"] if "labels" in part.get("value", ())
-            ]
-            for answer in done
-        }
+        for annotation in _label_studio_annotations(task, with_predictions, gold):
+            name = label_studio_name(annotation.get("completed_by"))
+            regions = annotation["result"]
+            answers[name] = [region["value"] for region in regions if "labels" in region.get("value", ())]
     except (AttributeError, KeyError, TypeError):
         raise Unreadable("The annotations are not as Label Studio exports them.") from None
+    return answers
+
+
+def _label_studio_annotations(task: Record, with_predictions: bool, gold: bool) -> list[Record]:
+    annotations = task.get("annotations") or []
+    submitted = [annotation for annotation in annotations if not annotation.get("was_cancelled")]
+    ground_truth = [annotation for annotation in submitted if annotation.get("ground_truth")]
+    if gold and ground_truth:
+        return ground_truth
+    if submitted or not with_predictions:
+        return submitted
+    # An export may give only the predictions' ids.
+    predictions = task.get("predictions") or []
+    return [prediction for prediction in predictions if isinstance(prediction, dict)][-1:]

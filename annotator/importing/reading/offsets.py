@@ -40,8 +40,10 @@ def in_code_points(marks: list[Mark], text: str, unit: str) -> list[Mark]:
 
     converted = []
     for mark in marks:
-        has_offsets = mark.start >= 0 and mark.end >= 0
-        converted.append(mark._replace(start=convert(mark.start), end=convert(mark.end)) if has_offsets else mark)
+        if mark.start >= 0 and mark.end >= 0:
+            converted.append(mark._replace(start=convert(mark.start), end=convert(mark.end)))
+        else:
+            converted.append(mark)
     return converted
 
 
@@ -56,6 +58,7 @@ def likeliest_units(posts: Iterable[tuple[str, list[Mark]]]) -> list[str]:
 
 
 def _word_edges(mark: Mark, text: str) -> int:
+    """How many of the mark's two ends are at the edge of a word. -1 if it is outside the text."""
     start, end = mark.start, mark.end
     if not 0 <= start < end <= len(text):
         return -1
@@ -64,12 +67,12 @@ def _word_edges(mark: Mark, text: str) -> int:
     return starts_word + ends_word
 
 
-def settled(marks: list[Mark], text: str, units_of_file: Callable[[], list[str]]) -> list[Mark]:
+def convert_ambiguous(marks: list[Mark], text: str, units_of_file: Callable[[], list[str]]) -> list[Mark]:
     """The marks in code points, unless the rest of the file leaves their meaning open."""
-    readings = {unit: in_code_points(marks, text, unit) for unit in UNITS}
-    if all(reading == marks for reading in readings.values()):
+    marks_by_unit = {unit: in_code_points(marks, text, unit) for unit in UNITS}
+    if all(reading == marks for reading in marks_by_unit.values()):
         return marks
-    first, *others = (readings[unit] for unit in units_of_file())
+    first, *others = (marks_by_unit[unit] for unit in units_of_file())
     if any(other != first for other in others):
         raise Unreadable(
             "The offsets may count UTF-16 units, or characters as doccano's “count grapheme clusters” does. "

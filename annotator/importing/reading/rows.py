@@ -10,6 +10,8 @@ from modelserver.text.masking import mask
 from modelserver.text.spans import Span
 
 Record = dict[str, Any]
+MAX_QUOTED = 60
+MAX_MASKED = 500
 
 
 class Unreadable(Exception):
@@ -38,15 +40,15 @@ class LeftOut(NamedTuple):
     reason: str
 
 
-# A line number, and what stands there.
-Found = tuple[int, Record | Unreadable | Skip | LeftOut]
+# A line number, and what was read there.
+Entry = tuple[int, Record | Unreadable | Skip | LeftOut]
 
 
 class Document(NamedTuple):
     """A file, or one sheet of a workbook. `read` starts from the top each time it is called."""
 
     name: str
-    read: Callable[[], Iterator[Found]]
+    read: Callable[[], Iterator[Entry]]
 
 
 class Rejected(NamedTuple):
@@ -80,15 +82,20 @@ class Row:
     thread: str = ""
     language: str = ""  # as the file says
     checksum: str = ""  # of the masked text, which an ids-only release gives in its place
-    # Its id is ours or another tool's, so a post of the project with the same text is the same post.
+    # Its id was made by us or by a labelling tool, so a post with the same text is the same post.
     known_by_text: bool = False
-    has_text: bool = True  # in the file, as `text` is later filled in from the project
-    id_is_made: bool = False  # from its text, as the file gives none
-    event_is_named: bool = False  # by the admin or the row, and not merely taken from the file's name
+    # Whether the file gave a text. If not, `text` is later filled in from the project's post.
+    has_text: bool = True
+    # The file gave no id, so one was made from the text.
+    id_is_made: bool = False
+    # The admin or the row named the event. Otherwise it is just the file's name.
+    event_is_named: bool = False
     # By annotator, or under "" where the file names nobody. No entry at all: the row is unlabelled.
     labels: dict[str, list[Mark]] = field(default_factory=dict)
-    by_team: bool = False  # the file says who marked what
-    maybe_unseen: bool = False  # doccano writes an empty list also for a post that the member never opened
+    # The file says who marked what.
+    by_team: bool = False
+    # doccano also writes an empty list for a post that the member never opened.
+    maybe_unseen: bool = False
     unknown_types: tuple[str, ...] = ()
     repairs: list[str] = field(default_factory=list)
 
@@ -99,8 +106,8 @@ class Row:
             return next(iter(self.labels.values()))
         votes: Counter[Span] = Counter()
         marks = {}
-        for theirs in self.labels.values():
-            for mark in theirs:
+        for annotators_marks in self.labels.values():
+            for mark in annotators_marks:
                 votes[mark.span] += 1
                 marks[mark.span] = mark
         return [marks[span] for span in sorted(marks) if 2 * votes[span] > len(self.labels)]
@@ -108,11 +115,13 @@ class Row:
 
 def quoted(value: object) -> str:
     """A piece of a file as a report may show it."""
-    words = mask(str(value)[:500])
-    words = "".join(char if char.isprintable() else " " for char in words[:60]) + "…" * (len(words) > 60)
-    return f"“{words}”"
+    # More is masked than is shown, so that a phone number at the cut is still recognised.
+    masked = mask(str(value)[:MAX_MASKED])
+    shown = "".join(char if char.isprintable() else " " for char in masked[:MAX_QUOTED])
+    ellipsis = "…" if len(masked) > MAX_QUOTED else ""
+    return f"“{shown}{ellipsis}”"
 
 
-def quoted_list(values: list[str], most: int = 30) -> str:
-    shown = ", ".join(quoted(value) for value in values[:most])
-    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+def quoted_list(values: list[str], limit: int = 30) -> str:
+    shown = ", ".join(quoted(value) for value in values[:limit])
+    return shown if len(values) <= limit else f"{shown} and {len(values) - limit:,} more"

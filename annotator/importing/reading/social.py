@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from annotator.importing.reading.labels import looks_like_labels
@@ -14,48 +14,90 @@ NOT_A_POST = Skip("were notices or errors from the service, not posts")
 NO_TEXT = Skip("held a picture or a link and no text")
 PRIVATE = Skip("were private messages")
 MAX_HTML = 200_000
-_LISTS = ("data", "statuses", "results", "tweets", "posts", "feed", "records", "items", "rows", "orderedItems")
-_OF_MASTODON = {"spoiler_text", "reblog", "visibility", "media_attachments", "in_reply_to_account_id"}
-_OF_TWARC_TABLES = ("__twarc.", "referenced_tweets.", "public_metrics.", "edit_history_tweet_ids")
-_NOTICES = {"errors", "meta", "__twarc", "delete", "limit", "scrub_geo", "status_withheld", "disconnect", "warning"}
-_OF_X = {
-    "id_str", "full_text", "extended_tweet", "retweeted_status",
-    "edit_history_tweet_ids", "author_id", "conversation_id", "referenced_tweets", "note_tweet", "note_post", "__twarc",
-}  # fmt: skip
+_PAGE_KEYS = ("data", "statuses", "results", "tweets", "posts", "feed", "records", "items", "rows", "orderedItems")
+_MASTODON_KEYS = {"spoiler_text", "reblog", "visibility", "media_attachments", "in_reply_to_account_id"}
+_TWARC_PREFIXES = ("__twarc.", "referenced_tweets.", "public_metrics.", "edit_history_tweet_ids")
+_NOTICE_KEYS = {"errors", "meta", "__twarc", "delete", "limit", "scrub_geo", "status_withheld", "disconnect", "warning"}
+_X_KEYS = {
+    "id_str",
+    "full_text",
+    "extended_tweet",
+    "retweeted_status",
+    "edit_history_tweet_ids",
+    "author_id",
+    "conversation_id",
+    "referenced_tweets",
+    "note_tweet",
+    "note_post",
+    "__twarc",
+}
+# Where a tweet may have its text. The first that it has is the whole of it.
+_TEXT_PATHS = [
+    ("extended_tweet", "full_text"),
+    ("note_tweet", "text"),
+    ("note_post", "text"),
+    ("full_text",),
+    ("text",),
+]
 _RETWEET = re.compile(r"RT @\w+: ")
 
 
-def posts_in(value: Record) -> Iterator[Any]:
-    """A page of results gives its posts, and anything else itself."""
+def posts_in(value: Record) -> Iterable[Any]:
+    """The posts in one JSON object. An object of no known service is given back as it is."""
     if "text" in value or "full_text" in value:
-        yield value if _OF_X.isdisjoint(value) or _is_labelled(value) else _tweet(value, {})
-    elif _is_mastodon_status(value):
-        yield _mastodon(value)
-    elif "actor" in value and "object" in value:
-        yield _mastodon_activity(value)
-    elif "did" in value and "kind" in value:
-        yield _jetstream(value)
-    elif isinstance(value.get("messages"), list) and "type" in value:
-        yield from _telegram_chat(value)
-    elif chats := _dicts(_at(value, "chats", "list")):
-        yield from _telegram_account(chats)
-    elif isinstance(inner := value.get("tweet") or value.get("post"), dict):
-        yield from posts_in(inner) if "text" in inner or "full_text" in inner else [_bluesky(inner)]
-    elif "uri" in value:
-        yield _bluesky(value)
-    elif isinstance(inner := value.get("data"), dict) and {"id", "text"} <= inner.keys() and "annotations" not in value:
-        yield _tweet(inner, _included(value))
-    elif key := next((key for key in _LISTS if isinstance(value.get(key), list)), None):
-        included, from_x = _included(value), key == "data" and not value.keys().isdisjoint({"meta", "includes"})
-        for item in value[key]:
-            if not isinstance(item, dict) or any(isinstance(item.get(name), list) for name in _LISTS):
-                yield item
-            elif from_x or (key == "data" and item.keys() <= {"id", "text", "created_at", "lang"}):
-                yield _tweet(item, included)
-            else:
-                yield from posts_in(item)
-    else:
-        yield NOT_A_POST if value and value.keys() <= _NOTICES else value
+        if _X_KEYS.isdisjoint(value) or _is_labelled(value):
+            return [value]
+        return [_tweet(value, {})]
+    if _is_mastodon_status(value):
+        return [_mastodon(value)]
+    if "actor" in value and "object" in value:
+        return [_mastodon_activity(value)]
+    if "did" in value and "kind" in value:
+        return [_jetstream(value)]
+    if isinstance(value.get("messages"), list) and "type" in value:
+        return _telegram_chat(value)
+    if chats := _dicts(_get(value, "chats", "list")):
+        return _telegram_account(chats)
+
+    # The X archive and Bluesky's feeds wrap each post in an object.
+    wrapped = value.get("tweet") or value.get("post")
+    if isinstance(wrapped, dict):
+        if "text" in wrapped or "full_text" in wrapped:
+            return posts_in(wrapped)
+        return [_bluesky(wrapped)]
+    if "uri" in value:
+        return [_bluesky(value)]
+
+    # Label Studio has `data` too, but with `annotations` beside it.
+    data = value.get("data")
+    if isinstance(data, dict) and {"id", "text"} <= data.keys() and "annotations" not in value:
+        return [_tweet(data, _included(value))]
+    if key := _page_key(value):
+        return _posts_in_page(value, key)
+    if value and value.keys() <= _NOTICE_KEYS:
+        return [NOT_A_POST]
+    return [value]
+
+
+def _page_key(value: Record) -> str:
+    """The key under which a page of results lists them. Empty if this is no such page."""
+    for key in _PAGE_KEYS:
+        if isinstance(value.get(key), list):
+            return key
+    return ""
+
+
+def _posts_in_page(page: Record, key: str) -> Iterator[Any]:
+    included = _included(page)
+    has_x_metadata = "meta" in page or "includes" in page
+    for item in page[key]:
+        # A page inside a page is not opened.
+        if not isinstance(item, dict) or _page_key(item):
+            yield item
+        elif key == "data" and (has_x_metadata or item.keys() <= {"id", "text", "created_at", "lang"}):
+            yield _tweet(item, included)
+        else:
+            yield from posts_in(item)
 
 
 def _is_labelled(value: Record) -> bool:
@@ -77,7 +119,7 @@ def unescape(text: str) -> str:
 def is_twarc_table(names: list[str]) -> bool:
     if "text" not in names or {"location_mentions", "spans", "label"} & set(names):
         return False
-    return {"author_id", "conversation_id"} <= set(names) or any(name.startswith(_OF_TWARC_TABLES) for name in names)
+    return {"author_id", "conversation_id"} <= set(names) or any(name.startswith(_TWARC_PREFIXES) for name in names)
 
 
 def twarc_row(row: Record) -> Record:
@@ -92,20 +134,26 @@ def twarc_row(row: Record) -> Record:
 
 
 def _included(page: Record) -> dict[str, Record]:
-    return {str(tweet.get("id")): tweet for tweet in _dicts(_at(page, "includes", "tweets"))}
+    return {str(tweet.get("id")): tweet for tweet in _dicts(_get(page, "includes", "tweets"))}
 
 
 def _tweet(tweet: Record, included: dict[str, Record]) -> Record:
-    text, original = _whole_text(tweet), tweet.get("retweeted_status")
+    text = _whole_text(tweet)
+    original = tweet.get("retweeted_status")
     for reference in _dicts(tweet.get("referenced_tweets")):
         if reference.get("type") == "retweeted":
             original = included.get(str(reference.get("id")), reference)
-    if whole := _whole_text(original):  # a retweet's own text is cut short
+    # A retweet's own text is cut short.
+    if original_text := _whole_text(original):
         prefix = _RETWEET.match(text)
-        text = (prefix[0] if prefix else "") + whole
-    ids = [tweet[key] for key in ("id_str", "tweet_id", "id") if key in tweet]
-    return {
-        **({"id": ids[0]} if ids else {}),
+        text = (prefix[0] if prefix else "") + original_text
+
+    record = {}
+    for key in ("id_str", "tweet_id", "id"):
+        if key in tweet:
+            record["id"] = tweet[key]
+            break
+    return record | {
         "text": unescape(text),
         "created_at": tweet.get("created_at"),
         "thread": tweet.get("conversation_id") or tweet.get("in_reply_to_status_id_str"),
@@ -115,8 +163,11 @@ def _tweet(tweet: Record, included: dict[str, Record]) -> Record:
 
 
 def _whole_text(tweet: Any) -> str:
-    paths = [("extended_tweet", "full_text"), ("note_tweet", "text"), ("note_post", "text"), ("full_text",), ("text",)]
-    return next((text for path in paths if isinstance(text := _at(tweet, *path), str) and text), "")
+    for path in _TEXT_PATHS:
+        text = _get(tweet, *path)
+        if isinstance(text, str) and text:
+            return text
+    return ""
 
 
 def _bluesky(post: Record) -> Record | Skip:
@@ -130,7 +181,7 @@ def _bluesky(post: Record) -> Record | Skip:
         "id": post.get("uri"),
         "text": record["text"],
         "created_at": record.get("createdAt"),
-        "thread": _at(record, "reply", "root", "uri"),
+        "thread": _get(record, "reply", "root", "uri"),
         "lang": languages[0] if isinstance(languages, list) and languages else None,
     }
 
@@ -147,7 +198,7 @@ def _is_mastodon_status(value: Record) -> bool:
     content = value.get("content")
     if not isinstance(content, str):
         return False
-    is_from_mastodon = not _OF_MASTODON.isdisjoint(value) or "account" in value
+    is_from_mastodon = not _MASTODON_KEYS.isdisjoint(value) or "account" in value
     is_html = not content or content.startswith("<") or "spoiler_text" in value
     return is_from_mastodon and is_html and not _is_labelled(value)
 
@@ -237,7 +288,7 @@ def _telegram_text(text: Any) -> str:
     return "".join(pieces)
 
 
-def _at(value: Any, *path: str) -> Any:
+def _get(value: Any, *path: str) -> Any:
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
     return value

@@ -11,8 +11,9 @@ from functools import partial
 from typing import Any
 
 from annotator.importing.reading import tables
+from annotator.importing.reading.fields import MIN_ROUNDED_NUMBER
 from annotator.importing.reading.files import BLOCK, MB, Source, open_zip
-from annotator.importing.reading.rows import Document, Found, LeftOut, Unreadable, quoted
+from annotator.importing.reading.rows import Document, Entry, LeftOut, Unreadable, quoted
 
 # A workbook's XML takes far longer to read than other text of its size, so it has limits of its own.
 MAX_RATIO = 100
@@ -26,26 +27,27 @@ _SHEET = re.compile(rb"<(?:\w+:)?sheet\s")
 _SAVE_AS_CSV = "Delete what holds no posts, or save the sheet as CSV."
 
 
-def sheets(source: Source, chosen: Mapping[str, str]) -> Iterator[Document | LeftOut]:
+def sheets(source: Source, chosen_columns: Mapping[str, str]) -> Iterator[Document | LeftOut]:
     """First the sheets that cannot be read, each with the reason, and then the others."""
     _check_size(source)
     rows_read = itertools.count()
-    readable, headless = [], []
+    readable = []
+    without_header = []
     for sheet in _load(source).worksheets:
         name = f"{source.name}, sheet {quoted(sheet.title)}"
         head = _head(sheet)
         if not any(cells for _, cells, _ in head):
-            yield from _if_not_empty(sheet, name, rows_read)
+            yield from _note_if_not_empty(sheet, name, rows_read)
         elif sheet.sheet_state != "visible":
             yield LeftOut(name, 1, "The sheet is hidden, and was not read.")
         else:
             try:
-                header = tables.best_header(head, chosen)
+                header = tables.best_header(head, chosen_columns)
             except tables.NoHeader as error:
-                headless.append((name, error))
+                without_header.append((name, error))
             else:
-                readable.append(Document(name, partial(_records, sheet, name, header, chosen, rows_read)))
-    for name, no_header in headless:
+                readable.append(Document(name, partial(_records, sheet, name, header, chosen_columns, rows_read)))
+    for name, no_header in without_header:
         if readable:
             yield LeftOut(name, 1, f"The sheet was not read. {no_header}")
         else:
@@ -53,13 +55,13 @@ def sheets(source: Source, chosen: Mapping[str, str]) -> Iterator[Document | Lef
     yield from readable
 
 
-def _refuse(error: Unreadable) -> Iterator[Found]:
+def _refuse(error: Unreadable) -> Iterator[Entry]:
     raise error
 
 
 def _check_size(source: Source) -> None:
     size = source.stream.seek(0, io.SEEK_END)
-    archive = open_zip(source.stream, source.room)
+    archive = open_zip(source.stream, source.max_bytes)
     if "xl/workbook.xml" not in archive.namelist():
         raise Unreadable("This kind of document cannot be read. Save it as CSV or as an Excel workbook (.xlsx).")
     unpacked = sum(member.file_size for member in archive.infolist())
@@ -86,7 +88,7 @@ def _has_huge_row(archive: zipfile.ZipFile, name: str) -> bool:
 
 
 @contextlib.contextmanager
-def _noticing_damage() -> Iterator[None]:
+def _reporting_damage() -> Iterator[None]:
     try:
         yield
     except Exception as error:  # openpyxl has no error of its own for a damaged file.
@@ -96,20 +98,21 @@ def _noticing_damage() -> Iterator[None]:
 def _load(source: Source) -> Any:
     import openpyxl
 
-    with _noticing_damage(), warnings.catch_warnings(action="ignore"):  # It warns about styles.
+    with _reporting_damage(), warnings.catch_warnings(action="ignore"):  # It warns about styles.
         return openpyxl.load_workbook(source.stream, read_only=True, data_only=True)
 
 
 def _values(sheet: Any, **limits: int) -> Iterator[tuple[Any, ...]]:
-    with _noticing_damage():
+    with _reporting_damage():
         sheet.reset_dimensions()  # Some programs write wrong ones.
         yield from sheet.iter_rows(values_only=True, **limits)
 
 
 def _head(sheet: Any) -> list[tuple[int, list[Any], str]]:
     head = []
-    for line, values in enumerate(_values(sheet, max_row=tables.HEAD, max_col=MAX_COLUMNS), 1):
-        width = max((at for at, value in enumerate(values, 1) if value is not None), default=0)
+    for line, values in enumerate(_values(sheet, max_row=tables.HEAD_LINES, max_col=MAX_COLUMNS), 1):
+        filled_columns = [column for column, value in enumerate(values, 1) if value is not None]
+        width = max(filled_columns, default=0)
         head.append((line, [_cell(value) for value in values[:width]], ""))
     return head
 
@@ -122,15 +125,15 @@ def _filled_rows(sheet: Any, rows_read: Iterator[int]) -> Iterator[tuple[int, tu
             yield line, values
 
 
-def _if_not_empty(sheet: Any, name: str, rows_read: Iterator[int]) -> Iterator[LeftOut]:
+def _note_if_not_empty(sheet: Any, name: str, rows_read: Iterator[int]) -> Iterator[LeftOut]:
     for line, _ in itertools.islice(_filled_rows(sheet, rows_read), 1):
-        where = f"its first {tables.HEAD} rows and {MAX_COLUMNS} columns"
+        where = f"its first {tables.HEAD_LINES} rows and {MAX_COLUMNS} columns"
         yield LeftOut(name, line, f"The sheet has no header in {where}, and was not read.")
 
 
 def _records(
-    sheet: Any, name: str, header: tables.Header, chosen: Mapping[str, str], rows_read: Iterator[int]
-) -> Iterator[Found]:
+    sheet: Any, name: str, header: tables.Header, chosen_columns: Mapping[str, str], rows_read: Iterator[int]
+) -> Iterator[Entry]:
     width = len(header.names)
     lines_too_wide: list[int] = []
 
@@ -142,7 +145,7 @@ def _records(
                 lines_too_wide.append(line)
             yield line, [_cell(value) for value in values[:width]]
 
-    yield from tables.table_records(rows(), header, chosen)
+    yield from tables.table_records(rows(), header, chosen_columns)
     for line in lines_too_wide:
         yield line, LeftOut(name, line, "Cells to the right of the header's last column were not read.")
 
@@ -151,5 +154,5 @@ def _cell(value: Any) -> Any:
     if isinstance(value, str):
         return value.replace("_x000D_", "\r")
     if isinstance(value, int | float):  # Excel keeps 15 digits, so a longer number is no longer exact.
-        return float(value) if abs(value) >= 1e15 else str(value).removesuffix(".0")
+        return float(value) if abs(value) >= MIN_ROUNDED_NUMBER else str(value).removesuffix(".0")
     return "" if value is None else value

@@ -11,14 +11,15 @@ from django.utils import timezone
 from annotator.importing.chunks import Chunk
 from annotator.importing.import_report import report, summary
 from annotator.importing.options import CHOICES, Options
-from annotator.importing.reading.files import companion_name, sort_out
+from annotator.importing.reading.files import companion_name, select_files
 from annotator.importing.reading.rows import LeftOut
 from annotator.importing.tasks import run_import
 from annotator.jobs.running import run_now
 from annotator.posts.models import Import, ImportNote
 from annotator.projects import commands
+from annotator.projects.models import Project
 
-SHOWN = 10
+NOTES_SHOWN = 10
 
 
 def pair(text: str) -> tuple[str, str]:
@@ -54,63 +55,92 @@ class Command(commands.Command):
         add("--sample", type=int, metavar="N", help="take only this many posts")
         add("--sample-by", choices=CHOICES["sample_by"], help="types keeps their mix, and takes every small place")
 
-    def handle(self, slug: str, files: list[Path], **given: Any) -> None:
+    def handle(self, slug: str, files: list[Path], **arguments: Any) -> None:
         project = commands.project_named(slug)
-        given |= {"types": dict(given["types"]), "columns": dict(given["columns"])}
-        options = Options(**{f.name: given[f.name] for f in fields(Options) if given[f.name] is not None})
+        options = _options(arguments)
         options.check(project)
-        found, left_out = _files_in(files)
-        batch = Import.objects.create(
-            project=project,
-            files=[_described(file) for file in found],
-            options=asdict(options),
-            started_at=timezone.now(),
-        )
-        notes = Chunk(project, batch, options)
-        for note in left_out:
-            notes.note("left_out", note._replace(file=_printable(note.file)), note.reason)
-        notes.save(rows=0)
-        run_now("import", run_import, project, {"import": batch.pk})
-        batch.refresh_from_db()
-        result = report(batch, most=None if self.as_json else SHOWN)
-        lines = [f"{words}: {count:,}" for count, words in summary(batch.counts)]
-        for kind in ImportNote.KINDS:
-            if count := batch.counts.get(kind):
-                heading = kind.replace("_", " ").capitalize()
-                lines.append(f"{heading}: {count:,}" + " (--json lists them all)" * (count > SHOWN))
-                lines += ["  {file}, line {line}: {reason}".format(**note) for note in result[kind][:SHOWN]]
-        self.reply(result, "\n".join([f"Import {batch.number}", *lines]))
+        import_ = _create_import(project, files, options)
+        run_now("import", run_import, project, {"import": import_.pk})
+        import_.refresh_from_db()
+
+        result = report(import_, max_notes=None if self.as_json else NOTES_SHOWN)
+        self.reply(result, _report_text(import_, result))
         if result["unknown_types"]:
-            maps = " ".join(shlex.quote(f"{name}=TYPE") for name in sorted(result["unknown_types"]))
+            maps = [shlex.quote(f"{name}=TYPE") for name in sorted(result["unknown_types"])]
             self.stderr.write(
-                f"Labels were left out, because the project lacks their types. Import again with --map {maps}, "
+                "Labels were left out, because the project lacks their types. "
+                f"Import again with --map {' '.join(maps)}, "
                 f"where each TYPE is one of {', '.join(project.types_by_code)}."
             )
         if result["rejected"]:
             sys.exit(1)
 
 
+def _options(arguments: dict[str, Any]) -> Options:
+    chosen = {}
+    for field in fields(Options):
+        if arguments[field.name] is not None:
+            chosen[field.name] = arguments[field.name]
+    chosen["types"] = dict(arguments["types"])
+    chosen["columns"] = dict(arguments["columns"])
+    return Options(**chosen)
+
+
+def _create_import(project: Project, paths: list[Path], options: Options) -> Import:
+    files, left_out = _files_in(paths)
+    import_ = Import.objects.create(
+        project=project,
+        files=[_file_entry(file) for file in files],
+        options=asdict(options),
+        started_at=timezone.now(),
+    )
+    chunk = Chunk(project, import_, options)
+    for note in left_out:
+        chunk.note("left_out", note._replace(file=_printable(note.file)), note.reason)
+    chunk.save(rows=0)
+    return import_
+
+
+def _report_text(import_: Import, result: dict[str, Any]) -> str:
+    lines = [f"Import {import_.number}"]
+    for count, caption in summary(import_.counts):
+        lines.append(f"{caption}: {count:,}")
+    for kind in ImportNote.KINDS:
+        count = import_.counts.get(kind)
+        if not count:
+            continue
+        heading = kind.replace("_", " ").capitalize()
+        hint = " (--json lists them all)" if count > NOTES_SHOWN else ""
+        lines.append(f"{heading}: {count:,}{hint}")
+        for note in result[kind][:NOTES_SHOWN]:
+            lines.append("  {file}, line {line}: {reason}".format(**note))
+    return "\n".join(lines)
+
+
 def _files_in(paths: list[Path]) -> tuple[list[Path], list[LeftOut]]:
     """The files to read, and those of a folder that are not."""
-    found, left_out = [], []
-    given = set(paths)
+    files = []
+    left_out = []
+    named = set(paths)
     for path in paths:
         if path.is_file():
+            files.append(path)
             companion = Path(companion_name(str(path)))
-            found += [path, companion] if companion.is_file() and companion not in given else [path]
-            continue
-        if not path.is_dir():
+            if companion.is_file() and companion not in named:
+                files.append(companion)
+        elif path.is_dir():
+            inside = [file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file()]
+            names, others = select_files(str(path), inside)
+            if not names:
+                raise CommandError(f"The folder {path} holds no file of posts.")
+            files += [path / name for name in names]
+            left_out += others
+        else:
             raise CommandError(f"There is no file {path}.")
-        inside = [file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file()]
-        names, others = sort_out(str(path), inside)
-        if not names:
-            raise CommandError(f"The folder {path} holds no file of posts.")
-        found += [path / name for name in names]
-        left_out += others
-    return found, left_out
+    return files, left_out
 
 
-def _described(path: Path) -> dict[str, Any]:
+def _file_entry(path: Path) -> dict[str, Any]:
     return {"name": _printable(str(path)), "path": str(path.absolute()), "size": path.stat().st_size}
 
 

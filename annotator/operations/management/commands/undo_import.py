@@ -18,8 +18,8 @@ class Command(commands.Command):
 
     def handle(self, slug: str, number: int, force: bool, **options: Any) -> None:
         project = commands.project_named(slug)
-        batch = project.imports.filter(number=number).exclude(started_at=None).first()
-        if not batch:
+        import_ = project.imports.filter(number=number).exclude(started_at=None).first()
+        if not import_:
             raise CommandError(f"The project has no import {number}.")
-        result = run_now("import", import_or_undo, project, {"import": batch.pk, "undo": True, "force": force})
+        result = run_now("import", import_or_undo, project, {"import": import_.pk, "undo": True, "force": force})
         self.reply(result, removal_in_words(result))
