@@ -95,9 +95,16 @@ def _help_line(name: str) -> str:
 
 def unknown_command_error(name: str) -> str:
     message = f"Toponymist has no command {name!r}."
-    similar = difflib.get_close_matches(name, listed_commands(), n=1)
-    if name in REPLACEMENTS:
-        similar = [REPLACEMENTS[name]]
-    if similar:
-        message += f" Did you mean `{similar[0]}`?"
+    if nearest := _nearest_command(name):
+        message += f" Did you mean `{nearest}`?"
     return f"{message} `toponymist help` lists the commands."
+
+
+def _nearest_command(name: str) -> str:
+    if name in REPLACEMENTS:
+        return REPLACEMENTS[name]
+    for command in listed_commands():
+        if command.startswith(name):
+            return command
+    similar = difflib.get_close_matches(name, listed_commands(), n=1)
+    return similar[0] if similar else ""
