@@ -1,20 +1,29 @@
+from django.db.models import QuerySet
+
 from annotator.projects.models import Member, Project, Role
-from annotator.reports.snapshots import Figures, Report, Shown, current
+from annotator.reports.snapshots import Figures, Report, ReportState, current
 from annotator.workflow.models import Assignment
 from annotator.workflow.visibility import visible_answers
 
 
-def agreement_for(viewer: Member) -> Shown:
+def agreement_for(viewer: Member) -> ReportState:
     """Overseers who do not annotate all see the same totals, so they share one snapshot."""
-    return current(AGREEMENT, viewer.project, annotator=viewer.pk if viewer.has_role(Role.ANNOTATOR) else None)
+    annotator = viewer.pk if viewer.has_role(Role.ANNOTATOR) else None
+    return current(AGREEMENT, viewer.project, annotator=annotator)
 
 
 def _agreement(project: Project, annotator: int | None) -> Figures:
-    from annotator.workflow.agreement.figures import agreement  # which imports numpy
+    # This imports numpy, which most requests can do without.
+    from annotator.workflow.agreement.figures import agreement
 
-    # The roles that the snapshot is kept for, whatever becomes of the member's own meanwhile.
-    viewer = Member(pk=annotator, project=project, roles=[Role.META, Role.ANNOTATOR] if annotator else [Role.META])
+    # The member's roles may have changed since the page asked, so the snapshot's key decides them.
+    roles = [Role.META, Role.ANNOTATOR] if annotator else [Role.META]
+    viewer = Member(pk=annotator, project=project, roles=roles)
     return agreement(visible_answers(viewer, in_totals=True))
 
 
-AGREEMENT = Report("agreement", _agreement, lambda project: Assignment.objects.filter(member__project=project), 1500)
+def _assignments(project: Project) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(member__project=project)
+
+
+AGREEMENT = Report("agreement", _agreement, rows=_assignments, max_rows_on_request=1500)

@@ -7,15 +7,16 @@ from annotator.projects.models import Project
 from annotator.workflow.models import Link
 
 
-def every_mention(project: Project, event: int | None = None) -> QuerySet[Mention]:
+def all_mentions(project: Project, event: int | None = None) -> QuerySet[Mention]:
     """Also those that are retired, or whose post is open again."""
-    return Mention.objects.filter(event__project=project, **({"event": event} if event else {}))
+    mentions = Mention.objects.filter(event__project=project)
+    return mentions.filter(event=event) if event else mentions
 
 
-def mentions_of(project: Project, event: int | None = None) -> QuerySet[Mention]:
-    return Mention.objects.decided() & every_mention(project, event)
+def decided_mentions(project: Project, event: int | None = None) -> QuerySet[Mention]:
+    return Mention.objects.decided() & all_mentions(project, event)
 
 
-def links_of(project: Project, event: int | None = None) -> QuerySet[Link]:
+def decided_links(project: Project, event: int | None = None) -> QuerySet[Link]:
     links = Link.objects.decided().filter(mention__event__project=project)
     return links.filter(mention__event=event) if event else links

@@ -25,7 +25,7 @@ MAX_ID = 2**63 - 1
 
 
 def type_choices(project: Project) -> list[tuple[str, str]]:
-    return [(code, kind.name) for code, kind in project.types_by_code.items()]
+    return [(code, mention_type.name) for code, mention_type in project.types_by_code.items()]
 
 
 class EventFilter(forms.Form):
@@ -34,9 +34,9 @@ class EventFilter(forms.Form):
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(data, label_suffix="")
         self.project = project
-        self.offer("event", "All events", project.events.values_list("pk", "name"))
+        self.set_choices("event", "All events", project.events.values_list("pk", "name"))
 
-    def offer(self, name: str, blank: str, choices: Any) -> None:
+    def set_choices(self, name: str, blank: str, choices: Any) -> None:
         field = self.fields[name]
         assert isinstance(field, forms.ChoiceField)
         field.choices = [("", blank), *choices]
@@ -49,7 +49,7 @@ class MapFilter(EventFilter):
 
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(project, data)
-        self.offer("type", "All types", type_choices(project))
+        self.set_choices("type", "All types", type_choices(project))
 
 
 class PostFilter(MapFilter):
@@ -62,16 +62,17 @@ class PostFilter(MapFilter):
     name = forms.CharField(required=False, max_length=200, widget=forms.HiddenInput)
     toponym = forms.CharField(required=False, max_length=2000, widget=forms.HiddenInput)
     marked = forms.ChoiceField(required=False, widget=forms.HiddenInput)
-    other = forms.ChoiceField(required=False, widget=forms.HiddenInput)  # with `marked`: a confusion matrix's cell
+    # `marked` and `other` are the two types of a cell in the confusion matrix.
+    other = forms.ChoiceField(required=False, widget=forms.HiddenInput)
     after = forms.IntegerField(required=False, min_value=0, max_value=MAX_ID, widget=forms.HiddenInput)
 
     field_order = ["q", "state", "event", "type", "by"]
 
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(project, data)
-        self.offer("by", "Anyone", project.members.values_list("pk", "name"))
+        self.set_choices("by", "Anyone", project.members.values_list("pk", "name"))
         for name in ("marked", "other"):
-            self.offer(name, "", type_choices(project))
+            self.set_choices(name, "", type_choices(project))
 
 
 class PilotForm(forms.Form):

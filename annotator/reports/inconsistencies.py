@@ -9,59 +9,90 @@ from django.db.models import Count, Max
 
 from annotator.posts.models import Mention
 from annotator.projects.models import Project
-from annotator.reports.corpus import every_mention, links_of, mentions_of
+from annotator.reports.corpus import all_mentions, decided_links, decided_mentions
 from annotator.reports.snapshots import Figures, Report
 from annotator.workflow.models import Link
 from modelserver.gazetteer.toponyms import Toponym, same_place
 
-LISTED = 50
+MAX_LISTED = 50
 
 
 def _inconsistencies(project: Project, event: int | None) -> Figures:
-    types = mentions_of(project, event).exclude(key="").values_list("event", "key", "type")
-    typed = _most_divided(_divided(types.annotate(Count("pk"), Max("pk")).order_by("event_id", "key").iterator()))
+    typed = _most_divided(_names_with_several_types(project, event))
+    linked = _most_divided(_names_with_several_places(project, event))
 
-    links = links_of(project, event).exclude(mention__key="")
-    places = links.values_list("mention__event", "mention__key", "toponym_id").annotate(Count("pk"), Max("mention"))
-    # Different ids may yet be one place, which only their records can tell.
-    by_id = list(_divided(places.order_by("mention__event_id", "mention__key").iterator()))
-    examples = [variant["example"] for name in by_id for variant in name["variants"]]
-    toponyms = dict(Link.objects.current().filter(mention__in=examples).values_list("mention", "toponym"))
-    linked = _most_divided({**name, "variants": _by_place(name["variants"], toponyms)} for name in by_id)
-
-    listed = [*typed["names"], *linked["names"]]
-    mentions = Mention.objects.select_related("post", "event").in_bulk(n["variants"][0]["example"] for n in listed)
-    for name in listed:
-        mention = mentions[name["variants"][0]["example"]]
-        name |= {"name": mention.text, "event_name": mention.event.name}
+    listed = typed["names"] + linked["names"]
+    example_ids = [name["variants"][0]["example"] for name in listed]
+    examples = Mention.objects.select_related("post", "event").in_bulk(example_ids)
+    for name, example_id in zip(listed, example_ids, strict=True):
+        name["name"] = examples[example_id].text
+        name["event_name"] = examples[example_id].event.name
     return {"typed": typed, "linked": linked}
 
 
-def _divided(rows: Iterable[Any]) -> Iterable[Figures]:
-    for (event, key), group in groupby(rows, lambda row: row[:2]):
-        variants = [{"value": value, "count": count, "example": example} for *_, value, count, example in group]
+def _names_with_several_types(project: Project, event: int | None) -> list[Figures]:
+    mentions = decided_mentions(project, event).exclude(key="")
+    counts = mentions.values_list("event", "key", "type").annotate(Count("pk"), Max("pk"))
+    return _names_with_several_variants(counts.order_by("event_id", "key").iterator())
+
+
+def _names_with_several_places(project: Project, event: int | None) -> list[Figures]:
+    links = decided_links(project, event).exclude(mention__key="")
+    counts = links.values_list("mention__event", "mention__key", "toponym_id").annotate(Count("pk"), Max("mention"))
+    names = _names_with_several_variants(counts.order_by("mention__event_id", "mention__key").iterator())
+
+    # Different ids may still be one place, which only their records can tell.
+    example_ids = []
+    for name in names:
+        example_ids += [variant["example"] for variant in name["variants"]]
+    example_links = Link.objects.current().filter(mention__in=example_ids)
+    toponyms = dict(example_links.values_list("mention", "toponym"))
+    for name in names:
+        name["variants"] = _merge_same_places(name["variants"], toponyms)
+    return [name for name in names if len(name["variants"]) > 1]
+
+
+def _names_with_several_variants(rows: Iterable[Any]) -> list[Figures]:
+    """Each row is an event, a name's key, a type or toponym id, its count, and one mention's id."""
+    names = []
+    for (event, key), group in groupby(rows, key=lambda row: row[:2]):
+        variants = []
+        for _event, _key, value, count, example in group:
+            variants.append({"value": value, "count": count, "example": example})
         if len(variants) > 1:
-            yield {"event": event, "key": key, "variants": sorted(variants, key=lambda variant: -variant["count"])}
+            names.append({"event": event, "key": key, "variants": _commonest_first(variants)})
+    return names
 
 
-def _by_place(variants: list[Figures], toponyms: dict[int, Toponym | None]) -> list[Figures]:
+def _merge_same_places(variants: list[Figures], toponyms: dict[int, Toponym | None]) -> list[Figures]:
     places: list[Figures] = []
     for variant in variants:
-        own = toponyms.get(variant["example"])
-        if same := next((p for p in places if own and p["toponym"] and same_place(own, p["toponym"])), None):
-            same |= {"value": f"{same['value']},{variant['value']}", "count": same["count"] + variant["count"]}
+        toponym = toponyms.get(variant["example"])
+        for place in places:
+            if toponym and place["toponym"] and same_place(toponym, place["toponym"]):
+                place["value"] += f",{variant['value']}"
+                place["count"] += variant["count"]
+                break
         else:
-            places.append({**variant, "toponym": own and {k: v for k, v in own.items() if k != "osm_json"}})
-    return sorted(places, key=lambda place: -place["count"])
+            places.append(variant | {"toponym": toponym and _without_osm_json(toponym)})
+    return _commonest_first(places)
 
 
-def _most_divided(names: Iterable[Figures]) -> Figures:
-    """Those with the most mentions that differ from the name's commonest answer."""
-    divided = [name for name in names if len(name["variants"]) > 1]
-    return {
-        "count": len(divided),
-        "names": nlargest(LISTED, divided, lambda name: sum(variant["count"] for variant in name["variants"][1:])),
-    }
+def _without_osm_json(toponym: Toponym) -> Figures:
+    return {key: value for key, value in toponym.items() if key != "osm_json"}
 
 
-INCONSISTENCIES = Report("inconsistencies", _inconsistencies, every_mention, 20_000)
+def _commonest_first(variants: list[Figures]) -> list[Figures]:
+    return sorted(variants, key=lambda variant: -variant["count"])
+
+
+def _most_divided(names: list[Figures]) -> Figures:
+    return {"count": len(names), "names": nlargest(MAX_LISTED, names, key=_minority_count)}
+
+
+def _minority_count(name: Figures) -> int:
+    """How many of a name's mentions differ from its commonest answer."""
+    return sum(variant["count"] for variant in name["variants"][1:])
+
+
+INCONSISTENCIES = Report("inconsistencies", _inconsistencies, rows=all_mentions, max_rows_on_request=20_000)

@@ -23,50 +23,74 @@ from modelserver.text.spans import load_spans
 
 Filters = dict[str, Any]
 PAGE = 40
+ROWS_FETCHED_AT_ONCE = 1000
 _MARKS = regex.compile(r"[\p{Mn}\p{Cf}ـ]+")
 _VARIANTS = {"ى": "ي", "ی": "ي", "ة": "ه", "ک": "ك", "ٱ": "ا", "ı": "i", "’": "'"}
 DECIDED = Q(decided_at__isnull=False)
 
 
 def scope(viewer: Member, filters: Filters) -> QuerySet[Post]:
-    return Post.objects.filter(event=filters["event"]) if filters["event"] else viewer.project.posts.all()
+    if filters["event"]:
+        return Post.objects.filter(event=filters["event"])
+    return viewer.project.posts.all()
 
 
 def page(viewer: Member, filters: Filters) -> tuple[list[int], int | None]:
-    """Some matching posts' ids, and where to go on from, if anywhere. One window is searched, so there may be none."""
+    """Some matching posts' ids, and the id after which to go on, if any.
+
+    Only one window of posts is searched, so a page may be empty and still not be the last.
+    """
     posts = scope(viewer, filters)
-    part = window(posts, filters["after"] or 0)
-    ids = list(islice(matching(viewer, filters, part.of(posts)), PAGE + 1))
-    return ids[:PAGE], ids[PAGE - 1] if len(ids) > PAGE else part.until
+    searched = window(posts, filters["after"] or 0)
+    ids = list(islice(matching(viewer, filters, searched.of(posts)), PAGE + 1))
+    if len(ids) > PAGE:
+        return ids[:PAGE], ids[PAGE - 1]
+    return ids, searched.until
 
 
 def matching(viewer: Member, filters: Filters, posts: QuerySet[Post]) -> Iterator[int]:
-    """The database narrows the posts down, and what it cannot judge is judged here."""
-    words = [_folded(word) for word in filters["q"].split()]
+    """The database narrows the posts down. Words and confused types are then checked here."""
+    words = [_fold(word) for word in filters["q"].split()]
     posts = posts.filter(posted_within(filters["since"], filters["until"]), *_conditions(viewer, filters))
+    if filters["marked"]:
+        rows = _posts_with_confusion(viewer, posts, filters["marked"], filters["other"])
+    else:
+        # With no words to look for, every row is a result, and one page of them is enough.
+        chunk_size = ROWS_FETCHED_AT_ONCE if words else PAGE + 1
+        rows = posts.values_list("pk", "external_id", "text").iterator(chunk_size)
 
-    def says_the_words(external_id: str, text: str) -> bool:
-        if not words or external_id == filters["q"]:
-            return True
-        # Masking is the dearer step, so it is left to the few posts that have the words at all.
-        return _has_all(text, words) and _has_all(mask(text), words)
+    for pk, external_id, text in rows:
+        if not words or external_id == filters["q"] or _has_words(text, words):
+            yield pk
 
-    if not filters["marked"]:
-        rows = posts.values_list("pk", "external_id", "text").iterator(1000 if words else PAGE + 1)
-        return (pk for pk, *post in rows if says_the_words(*post))
-    cell = min(filters["marked"], filters["other"]), max(filters["marked"], filters["other"])
-    fields = ("task__post", "task__post__external_id", "task__post__text", "task", "answer")
+
+def _posts_with_confusion(
+    viewer: Member, posts: QuerySet[Post], one_type: str, other_type: str
+) -> Iterator[tuple[int, str, str]]:
+    """The primary key, id and text of each post in that cell of the confusion matrix."""
+    cell = min(one_type, other_type), max(one_type, other_type)
     votes = visible_answers(viewer, Q(task__stage=Stage.LABEL, task__post__in=posts))
-    by_post = groupby(votes.order_by("task__post_id").values_list(*fields).iterator(), lambda row: row[:3])
-    return (pk for (pk, *post), answers in by_post if says_the_words(*post) and _confused(list(answers), cell))
+    fields = ("task__post", "task__post__external_id", "task__post__text", "task", "answer")
+    rows = votes.order_by("task__post_id").values_list(*fields).iterator()
+    for post, post_rows in groupby(rows, key=lambda row: row[:3]):
+        answers = [(task, load_spans(answer["spans"])) for *_post, task, answer in post_rows]
+        for (task, spans), (other_task, other_spans) in combinations(answers, 2):
+            if task == other_task and cell in confusions(spans, other_spans):
+                yield post
+                break
+
+
+def _has_words(text: str, words: list[str]) -> bool:
+    # Masking is slow, so only the few posts that have the words at all are masked.
+    return _has_all(text, words) and _has_all(mask(text), words)
 
 
 def _has_all(text: str, words: list[str]) -> bool:
-    folded = _folded(text)
+    folded = _fold(text)
     return all(word in folded for word in words)
 
 
-def _folded(text: str) -> str:
+def _fold(text: str) -> str:
     """Without case, accents or Arabic letter variants, which no database's own search folds for us."""
     if text.isascii():
         return text.lower()
@@ -78,21 +102,29 @@ def _folded(text: str) -> str:
 
 def matching_mentions(filters: Filters) -> QuerySet[Mention]:
     mentions = Mention.objects.current()
-    mentions = mentions.filter(**{f: filters[name] for f, name in (("type", "type"), ("key", "name")) if filters[name]})
-    ids = [""] if filters["state"] == "unresolvable" else filters["toponym"].split(",") if filters["toponym"] else []
-    if ids:
-        # The cast keeps the database from reading all of a much-mentioned place's links for each mention.
-        links = Link.objects.current().filter(mention=OuterRef("pk")).alias(place=Cast("toponym_id", TextField()))
-        mentions = mentions.filter(Exists(links.filter(place__in=ids)))
-    return mentions
+    if filters["type"]:
+        mentions = mentions.filter(type=filters["type"])
+    if filters["name"]:
+        mentions = mentions.filter(key=filters["name"])
+
+    if filters["state"] == "unresolvable":
+        toponym_ids = [""]
+    elif filters["toponym"]:
+        toponym_ids = filters["toponym"].split(",")
+    else:
+        return mentions
+    links = Link.objects.current().filter(mention=OuterRef("pk"))
+    # The cast keeps the database from reading all of a much-mentioned place's links for each mention.
+    links = links.alias(place=Cast("toponym_id", TextField())).filter(place__in=toponym_ids)
+    return mentions.filter(Exists(links))
 
 
 def _conditions(viewer: Member, filters: Filters) -> Iterator[Any]:
-    waiting = Task.objects.filter(post=OuterRef("pk"), state__in=OPEN)
+    open_tasks = Task.objects.filter(post=OuterRef("pk"), state__in=OPEN)
     votes = visible_answers(viewer, Q(task__post=OuterRef("pk"), task__stage=Stage.LABEL))
     match filters["state"]:
         case "label" | "review":
-            yield Exists(waiting.filter(stage=filters["state"]))
+            yield Exists(open_tasks.filter(stage=filters["state"]))
         case "decided":
             yield DECIDED
         case "reviewed":
@@ -100,18 +132,15 @@ def _conditions(viewer: Member, filters: Filters) -> Iterator[Any]:
         case "empty":
             yield DECIDED & ~Exists(Mention.objects.current().filter(post=OuterRef("pk")))
         case "linking":
-            yield DECIDED & Exists(waiting)
+            yield DECIDED & Exists(open_tasks)
         case "outdated":
-            yield DECIDED & ~Exists(votes.filter(shown__guidelines=viewer.project.guidelines_version)) & Exists(votes)
+            recent_votes = votes.filter(shown__guidelines=viewer.project.guidelines_version)
+            yield DECIDED & ~Exists(recent_votes) & Exists(votes)
     if filters["type"] or filters["name"] or filters["toponym"] or filters["state"] == "unresolvable":
         yield DECIDED & Exists(matching_mentions(filters).filter(post=OuterRef("pk")))
     if filters["by"]:
-        yield Exists(votes.alias(by=F("member") + 0).filter(by=filters["by"]))  # + 0: not by way of all their answers
+        # Adding 0 keeps the database from reading all of the member's answers for each post.
+        yield Exists(votes.alias(by=F("member") + 0).filter(by=filters["by"]))
     if filters["marked"]:
         for code in {filters["marked"], filters["other"]} - {""}:
             yield Exists(votes.filter(holds_type("answer", code)))
-
-
-def _confused(votes: list[Any], cell: tuple[str, str]) -> bool:
-    answers = [(task, load_spans(answer["spans"])) for *_, task, answer in votes]
-    return any(task == same and cell in confusions(a, b) for (task, a), (same, b) in combinations(answers, 2))

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotator.posts.models import Post
 from annotator.projects.models import Project
-from annotator.reports.corpus import links_of
+from annotator.reports.corpus import decided_links
 from annotator.reports.snapshots import Figures, Report
 from annotator.reports.stuck import stuck
 from annotator.workflow.models import OPEN, Link, TaskState
@@ -19,32 +19,34 @@ from annotator.workflow.stranded import skipped_by_all
 
 POST_STEPS = {"decided": "Decided", "review": "In review", "started": "Being labelled", "new": "Not started"}
 MENTION_STEPS = {
-    "linked": "Linked", "unresolvable": "Unresolvable", "link3": "Phase 3", "link2": "Phase 2", "link1": "Phase 1",
-}  # fmt: skip
-CHART_DAYS, PACE_DAYS, SKIPPED_SHOWN = 28, 7, 20
+    "linked": "Linked",
+    "unresolvable": "Unresolvable",
+    "link3": "Phase 3",
+    "link2": "Phase 2",
+    "link1": "Phase 1",
+}
+CHART_DAYS = 28
+PACE_DAYS = 7
+SKIPPED_SHOWN = 20
 
 
 def _progress(project: Project) -> Figures:
-    decided, links = project.posts.filter(decided_at__isnull=False), links_of(project)
-    counts: Counter[tuple[Any, str]] = Counter()
-    counts.update({(event, "decided"): n for event, n in decided.values_list("event").annotate(Count("pk"))})
-    outcome = Case(When(toponym_id="", then=False), default=True)
-    for event, linked, n in links.values_list("mention__event", outcome).annotate(Count("pk")):
-        counts[event, "linked" if linked else "unresolvable"] = n
-    tasks = project.tasks.filter(state__in=OPEN)
-    # A reopened post's mentions are out of the queues until it is decided again.
-    for waiting in (tasks.exclude(stage__in=PHASES), tasks.filter(stage__in=PHASES, post__decided_at__isnull=False)):
-        for event, stage, state, n in waiting.values_list("event", "stage", "state").annotate(Count("pk")):
-            counts[event, stage if stage != Stage.LABEL else "new" if state == TaskState.NEW else "started"] += n
+    decided = project.posts.filter(decided_at__isnull=False)
+    links = decided_links(project)
+    counts = _count_steps(project, decided, links)
 
-    steps = [*POST_STEPS, *MENTION_STEPS]
-    events = [
-        {"id": e.pk, "name": e.name, **{step: counts[e.pk, step] for step in steps}} for e in project.events.all()
-    ]
-    total = {step: sum(counts[event["id"], step] for event in events) for step in steps}
+    events = []
+    total = dict.fromkeys([*POST_STEPS, *MENTION_STEPS], 0)
+    for event in project.events.all():
+        row = {"id": event.pk, "name": event.name}
+        for step in total:
+            row[step] = counts[event.pk, step]
+            total[step] += counts[event.pk, step]
+        events.append(row)
+
     posts_left = sum(total[step] for step in POST_STEPS) - total["decided"]
-    mentions_a_post = sum(total[step] for step in MENTION_STEPS) / (total["decided"] or 1)
-    mentions_left = sum(total[stage] for stage in PHASES) + round(posts_left * mentions_a_post)
+    mentions_per_post = sum(total[step] for step in MENTION_STEPS) / (total["decided"] or 1)
+    mentions_left = sum(total[stage] for stage in PHASES) + round(posts_left * mentions_per_post)
     skipped = skipped_by_all(project)
     return {
         "events": events,
@@ -57,24 +59,51 @@ def _progress(project: Project) -> Figures:
     }
 
 
-def _pace(done: QuerySet[Any], field: str, left: int) -> Figures:
+def _count_steps(project: Project, decided: QuerySet[Post], links: QuerySet[Link]) -> Counter[tuple[int, str]]:
+    """How many posts or mentions there are for each event's id and step."""
+    counts: Counter[tuple[int, str]] = Counter()
+    for event, count in decided.values_list("event").annotate(Count("pk")):
+        counts[event, "decided"] = count
+
+    has_place = Case(When(toponym_id="", then=False), default=True)
+    for event, is_linked, count in links.values_list("mention__event", has_place).annotate(Count("pk")):
+        step = "linked" if is_linked else "unresolvable"
+        counts[event, step] = count
+
+    open_tasks = project.tasks.filter(state__in=OPEN)
+    post_tasks = open_tasks.exclude(stage__in=PHASES)
+    # A reopened post's mentions are out of the queues until it is decided again.
+    mention_tasks = open_tasks.filter(stage__in=PHASES, post__decided_at__isnull=False)
+    for tasks in (post_tasks, mention_tasks):
+        for event, stage, state, count in tasks.values_list("event", "stage", "state").annotate(Count("pk")):
+            step = stage
+            if stage == Stage.LABEL:
+                step = "new" if state == TaskState.NEW else "started"
+            counts[event, step] += count
+    return counts
+
+
+def _pace(done: QuerySet[Any], date_field: str, left: int) -> Figures:
     """The pace is that of the last week, or of as much of it as the work has run, but at least a day."""
     now = timezone.now()
 
     def within(days: int) -> Q:
-        return Q(**{f"{field}__gt": now - timedelta(days=days)})
+        return Q(**{f"{date_field}__gt": now - timedelta(days=days)})
 
-    totals = done.aggregate(first=Min(field), lately=Count("pk", filter=within(PACE_DAYS)))
+    totals = done.aggregate(first=Min(date_field), recent=Count("pk", filter=within(PACE_DAYS)))
     first: datetime = totals["first"] or now
-    a_day = totals["lately"] / min(PACE_DAYS, max(1, (now - first) / timedelta(days=1)))
-    by_day = dict(done.filter(within(CHART_DAYS)).values_list(TruncDate(field)).annotate(Count("pk")))
+    days_worked = max(1, (now - first) / timedelta(days=1))
+    per_day = totals["recent"] / min(PACE_DAYS, days_worked)
+
+    charted = done.filter(within(CHART_DAYS))
+    by_day = dict(charted.values_list(TruncDate(date_field)).annotate(Count("pk")))
     days = [now.date() - timedelta(days=ago) for ago in reversed(range(CHART_DAYS))]
     return {
         "left": left,
-        "a_day": a_day,
-        "days_left": left / a_day if a_day else None,
+        "a_day": per_day,
+        "days_left": left / per_day if per_day else None,
         "by_day": {day.isoformat(): by_day.get(day, 0) for day in days},
     }
 
 
-PROGRESS = Report("progress", _progress, lambda project: project.tasks.all(), 20_000)
+PROGRESS = Report("progress", _progress, rows=lambda project: project.tasks.all(), max_rows_on_request=20_000)

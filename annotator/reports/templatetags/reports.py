@@ -12,9 +12,13 @@ from modelserver.text.spans import Span
 
 register = template.Library()
 CONTEXT_NAMES = {
-    "event": "The event", "hashtags": "Hashtags", "urls": "Links", "replies": "Replies",
-    "other_lms": "Other mentions", "entities": "Other names",
-}  # fmt: skip
+    "event": "The event",
+    "hashtags": "Hashtags",
+    "urls": "Links",
+    "replies": "Replies",
+    "other_lms": "Other mentions",
+    "entities": "Other names",
+}
 
 
 @register.filter
@@ -47,10 +51,14 @@ def address(toponym: dict[str, Any]) -> str:
 @register.simple_tag(takes_context=True)
 def marked(context: template.Context, post: Post, spans: Iterable[Any] = ()) -> SafeString:
     """The post with its spans, which are Spans or as answers store them."""
-    text, at, pieces = post.masked, 0, []
-    for start, end, code in sorted(span if isinstance(span, Span) else Span(**span) for span in spans):
-        pieces.append((text[at:start], code, text[start:end], type_name(code, context["project"])))
-        at = end
+    text = post.masked
+    loaded = [span if isinstance(span, Span) else Span(**span) for span in spans]
+    pieces = []
+    position = 0
+    for start, end, code in sorted(loaded):
+        pieces.append((text[position:start], code, text[start:end], type_name(code, context["project"])))
+        position = end
     marks = format_html_join("", '{}<mark data-type="{}">{}<small>{}</small></mark>', pieces)
     direction = "rtl" if post.lang == "ar" else "ltr"
-    return format_html('<div class="text post" lang="{}" dir="{}">{}{}</div>', post.lang, direction, marks, text[at:])
+    html = '<div class="text post" lang="{}" dir="{}">{}{}</div>'
+    return format_html(html, post.lang, direction, marks, text[position:])

@@ -1,3 +1,4 @@
+import math
 from typing import Any
 
 from django.db.models import Exists, OuterRef
@@ -17,6 +18,8 @@ from annotator.workflow.models import Assignment
 from annotator.workflow.stages import Stage
 
 PAIRS_SHOWN = 100
+# The shades that a cell of the confusion matrix can have, besides blank.
+HEAT_LEVELS = 3
 
 
 class AgreementSerializer(serializers.Serializer):
@@ -32,25 +35,27 @@ class AgreementSerializer(serializers.Serializer):
 )
 @api_view(["GET"])
 def api(request: Request, slug: str) -> Response:
-    shown = agreement_for(member_of(request, slug, Role.META, Role.ADMIN))
-    if shown.figures is None:
-        waiting = "No worker is running." if shown.no_worker else "The figures are being worked out. Ask again soon."
-        return Response({"detail": shown.failure or waiting}, status=202, headers={"Retry-After": "5"})
-    return Response({**shown.figures, "as_of": shown.as_of})
+    state = agreement_for(member_of(request, slug, Role.META, Role.ADMIN))
+    if state.figures is None:
+        waiting = "The figures are being worked out. Ask again soon."
+        if state.no_worker:
+            waiting = "No worker is running."
+        return Response({"detail": state.failure or waiting}, status=202, headers={"Retry-After": "5"})
+    return Response({**state.figures, "as_of": state.as_of})
 
 
 @project_page(Role.META, Role.ADMIN)
 def page(request: HttpRequest, member: Member) -> HttpResponse:
-    shown = agreement_for(member)
-    context: dict[str, Any] = {"shown": shown, **(shown.figures or {})}
-    if shown.figures:
+    state = agreement_for(member)
+    context: dict[str, Any] = {"shown": state, **(state.figures or {})}
+    if state.figures:
         context |= {
-            "matrix": _matrix(member.project, shown.figures["labeling"]["confusion"]),
+            "matrix": _confusion_matrix(member.project, state.figures["labeling"]["confusion"]),
             "label_measures": ["cohen_kappa", "pairwise_f1", "kappa_without_o", "krippendorff_alpha"],
             "link_measures": ["cohen_kappa", "toponym_agreement", "toponym_agreement_where_found"],
             "pairs_shown": f":{PAIRS_SHOWN}",
         }
-        if not shown.figures["labeling"]["posts"]:
+        if not state.figures["labeling"]["posts"]:
             context |= _why_no_figures(member)
     return render(request, "reports/agreement.html", context)
 
@@ -67,17 +72,28 @@ def _why_no_figures(member: Member) -> dict[str, bool]:
     }
 
 
-def _matrix(project: Project, cells: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _confusion_matrix(project: Project, cells: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """The lower triangle, as neither of two people comes first. The last row is for spans that one of them missed."""
-    counts = {frozenset(code or "" for code in cell["types"]): cell["count"] for cell in cells}
-    codes = [code for code in project.types_by_code if any(code in types for types in counts)]
-    worst = max((count for types, count in counts.items() if len(types) == 2), default=1)
+    counts = {}
+    for cell in cells:
+        types = frozenset(code or "" for code in cell["types"])
+        counts[types] = cell["count"]
+    used = frozenset().union(*counts)
+    codes = [code for code in project.types_by_code if code in used]
+    if not codes:
+        return []
+    disagreements = [count for types, count in counts.items() if len(types) == 2]
+    worst = max(disagreements, default=1)
 
-    def cell(row: str, column: str) -> dict[str, Any]:
-        count = counts.get(frozenset([row, column]), 0)
-        return {"type": column, "count": count, "heat": "same" if row == column else -(-3 * count // worst)}
-
-    return [
-        {"type": row, "cells": [cell(row, c) if j <= i else None for j, c in enumerate(codes)]}
-        for i, row in enumerate([*codes, ""] if codes else [])
-    ]
+    rows = []
+    for row_number, row_type in enumerate([*codes, ""]):
+        row: list[dict[str, Any] | None] = []
+        for column_number, column_type in enumerate(codes):
+            if column_number > row_number:
+                row.append(None)
+                continue
+            count = counts.get(frozenset([row_type, column_type]), 0)
+            heat = "same" if row_type == column_type else math.ceil(HEAT_LEVELS * count / worst)
+            row.append({"type": column_type, "count": count, "heat": heat})
+        rows.append({"type": row_type, "cells": row})
+    return rows

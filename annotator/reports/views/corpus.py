@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -14,24 +12,26 @@ from annotator.reports.statistics import STATISTICS
 
 @project_page(Role.META, Role.ADMIN)
 def statistics(request: HttpRequest, member: Member) -> HttpResponse:
-    return _filtered(request, member, STATISTICS, EventFilter)
+    return _report_page(request, member, STATISTICS, EventFilter)
 
 
 @project_page(Role.META, Role.ADMIN)
 def inconsistencies(request: HttpRequest, member: Member) -> HttpResponse:
-    return _filtered(request, member, INCONSISTENCIES, EventFilter)
+    return _report_page(request, member, INCONSISTENCIES, EventFilter)
 
 
 @project_page(Role.META, Role.ADMIN)
 def mention_map(request: HttpRequest, member: Member) -> HttpResponse:
-    return _filtered(request, member, PLACES, MapFilter)
+    return _report_page(request, member, PLACES, MapFilter)
 
 
-def _filtered(request: HttpRequest, member: Member, report: Report, filters: type[EventFilter]) -> HttpResponse:
-    form = filters(member.project, request.GET)
-    context: dict[str, Any] = {"form": form}
-    if form.is_valid():
-        options = {name: value if name == "event" else str(value or "") for name, value in form.cleaned_data.items()}
-        shown = current(report, member.project, **options)
-        context |= {"shown": shown, "figures": shown.figures}
-    return render(request, f"reports/{report.name}.html", context, status=200 if form.is_valid() else 400)
+def _report_page(request: HttpRequest, member: Member, report: Report, form_class: type[EventFilter]) -> HttpResponse:
+    template = f"reports/{report.name}.html"
+    form = form_class(member.project, request.GET)
+    if not form.is_valid():
+        return render(request, template, {"form": form}, status=400)
+    # The options become part of a snapshot's key, so JSON must be able to hold them.
+    options = {name: str(value or "") for name, value in form.cleaned_data.items()}
+    options["event"] = form.cleaned_data["event"]
+    state = current(report, member.project, **options)
+    return render(request, template, {"form": form, "shown": state, "figures": state.figures})

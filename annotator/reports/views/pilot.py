@@ -10,6 +10,8 @@ from annotator.reports.pilot_comparison import comparison
 @project_page()
 def pilot_page(request: HttpRequest, member: Member, pk: int | None = None) -> HttpResponse:
     rounds = member.project.pilot_rounds.all()
-    shown = get_object_or_404(rounds, pk=pk) if pk is not None else rounds.last()
-    context = {"rounds": rounds, "round": shown, "form": PilotForm(label_suffix="")}
-    return render(request, "reports/pilot.html", context | (comparison(member, shown) if shown else {}))
+    pilot = rounds.last() if pk is None else get_object_or_404(rounds, pk=pk)
+    context = {"rounds": rounds, "round": pilot, "form": PilotForm(label_suffix="")}
+    if pilot:
+        context |= comparison(member, pilot)
+    return render(request, "reports/pilot.html", context)

@@ -18,7 +18,7 @@ def browse(request: HttpRequest, member: Member) -> HttpResponse:
     if form.is_valid():
         ids, after = post_search.page(member, form.cleaned_data)
         context |= {
-            "rows": post_history.listed(Post.objects.filter(pk__in=ids)),
+            "rows": post_history.search_results(Post.objects.filter(pk__in=ids)),
             "after": after,
             "page_size": post_search.PAGE,
             "filters": form.cleaned_data,

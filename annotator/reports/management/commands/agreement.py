@@ -16,7 +16,9 @@ class Command(commands.Command):
 
     def handle(self, slug: str, **options: Any) -> None:
         result = project_agreement(commands.project_named(slug))
-        labeling, linking, decisions = result["labeling"], result["linking"], result["linking"]["by_decision"]
+        labeling = result["labeling"]
+        linking = result["linking"]
+        decisions = linking["by_decision"]
         sections = [
             _section(f"Labelling, over {labeling['posts']:,} posts", labeling),
             _section(f"Linking in phase 1, over {linking['mentions']:,} mentions", linking),
@@ -26,13 +28,18 @@ class Command(commands.Command):
 
 
 def _section(heading: str, figures: Figures) -> str:
-    return "\n".join(
-        [heading, *(f"  {TITLES[name]:<30} {_value(figures, name)}" for name in figures if name in TITLES)]
-    )
+    lines = [heading]
+    for name in figures:
+        if name in TITLES:
+            lines.append(f"  {TITLES[name]:<30} {_value(figures, name)}")
+    return "\n".join(lines)
 
 
 def _value(figures: Figures, name: str) -> str:
     if figures[name] is None:
         return f"undefined. {figures['undefined'][name]}"
-    interval = figures["intervals"][name]
-    return f"{figures[name]:.3f}" + (f"  (95%: {interval[0]:.3f} to {interval[1]:.3f})" if interval else "")
+    text = f"{figures[name]:.3f}"
+    if interval := figures["intervals"][name]:
+        low, high = interval
+        text += f"  (95%: {low:.3f} to {high:.3f})"
+    return text
