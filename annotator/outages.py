@@ -8,18 +8,21 @@ from django.db import Error, InterfaceError
 
 DISK_FULL = "The disk is full."
 NO_DATABASE = "The database is not answering."
-_SQLITE_AWAY = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_PROTOCOL")
+_DISK_FULL_CODES = ("ENOSPC", "EDQUOT", "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "53100")
+_SQLITE_UNAVAILABLE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_PROTOCOL")
 # Classes of SQLSTATE: connection lost, transaction rolled back, out of resources, shutting down, I/O error.
-_POSTGRES_AWAY = ("08", "40", "53", "57", "58")
+_POSTGRES_UNAVAILABLE = ("08", "40", "53", "57", "58")
 
 
 def outage(error: BaseException | None) -> str | None:
     """DISK_FULL or NO_DATABASE, if that is what lies behind the error."""
-    for each in causes(error):
-        code = _code(each)
-        if code in ("ENOSPC", "EDQUOT", "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "53100"):
+    for cause in causes(error):
+        code = _code(cause)
+        if code in _DISK_FULL_CODES:
             return DISK_FULL
-        if code.startswith(_SQLITE_AWAY + _POSTGRES_AWAY) or isinstance(each, InterfaceError) or _unreached(each):
+        if code.startswith(_SQLITE_UNAVAILABLE + _POSTGRES_UNAVAILABLE):
+            return NO_DATABASE
+        if isinstance(cause, InterfaceError) or _is_connection_failure(cause):
             return NO_DATABASE
     return None
 
@@ -29,12 +32,14 @@ def describe(error: BaseException) -> str:
     name = type(error).__name__
     if isinstance(error, Error):
         error = error.__cause__ or error
-    if _unreached(error) or hasattr(error, "sqlite_errorname"):  # These name servers, tables and columns only.
+    facts = []
+    if _is_connection_failure(error) or hasattr(error, "sqlite_errorname"):
+        # These messages name only servers, tables and columns.
         facts = [str(error).partition("\n")[0]]
-    elif about := getattr(error, "diag", None):
-        facts = [type(error).__name__, about.table_name, about.column_name, about.constraint_name]
-    else:
-        facts = [os.strerror(error.errno)] if isinstance(error, OSError) and error.errno else []
+    elif diagnostics := getattr(error, "diag", None):
+        facts = [type(error).__name__, diagnostics.table_name, diagnostics.column_name, diagnostics.constraint_name]
+    elif isinstance(error, OSError) and error.errno:
+        facts = [os.strerror(error.errno)]
     return ": ".join(filter(None, dict.fromkeys([name, *facts])))
 
 
@@ -52,6 +57,6 @@ def _code(error: BaseException) -> str:
     return getattr(error, "sqlite_errorname", None) or getattr(error, "pgcode", None) or ""
 
 
-def _unreached(error: BaseException) -> bool:
+def _is_connection_failure(error: BaseException) -> bool:
     """psycopg2's error when no server answered it."""
     return getattr(error, "pgcode", "") is None and type(error).__name__ in ("OperationalError", "DatabaseError")

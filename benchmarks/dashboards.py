@@ -30,6 +30,7 @@ def measure(posts: int, only: list[str]) -> dict[str, Any]:
     from annotator.jobs.running import claim, run
     from annotator.projects.commands import prepare_database
     from annotator.projects.models import Project
+    from annotator.site.job_kinds import WORK
     from annotator.workflow.pilots import start_round
     from benchmarks.large_project import large_project
 
@@ -66,10 +67,15 @@ def measure(posts: int, only: list[str]) -> dict[str, Any]:
         return time.process_time() - started
 
     rows = []
-    for page in (page for page in pages if page.startswith(tuple(only))):
+    for page in pages:
+        if not page.startswith(tuple(only)):
+            continue
         request(page)
         started = time.process_time()
-        jobs = [run(job) for job in project.jobs.filter(state="queued") if claim(job)]
+        jobs = list(project.jobs.filter(state="queued"))
+        for job in jobs:
+            if claim(job):
+                run(job, WORK[job.kind])
         seconds = time.process_time() - started if jobs else None
         assert not project.jobs.filter(state="failed").exists()
         with CaptureQueriesContext(connection) as queries:
@@ -79,6 +85,11 @@ def measure(posts: int, only: list[str]) -> dict[str, Any]:
         rows.append({"page": page, "ms": 1000 * median, "queries": count, "job": seconds})
         print(posts, rows[-1], file=sys.stderr)
     return {"pages": rows, "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
+
+
+def _cell(row: dict[str, Any]) -> str:
+    job = f"; {row['job']:.1f} s" if row["job"] else ""
+    return f"{row['ms']:.0f} ({row['queries']}{job}) |"
 
 
 def main() -> None:
@@ -102,7 +113,7 @@ def main() -> None:
     print("| Page |", *(f"{size:,} posts: ms (queries; job) |" for size in args.sizes), "Last / first |")
     print("|---" * (len(args.sizes) + 2) + "|")
     for rows in zip(*(result["pages"] for result in results), strict=True):
-        cells = (f"{r['ms']:.0f} ({r['queries']}" + (f"; {r['job']:.1f} s) |" if r["job"] else ") |") for r in rows)
+        cells = [_cell(row) for row in rows]
         print(f"| `{rows[0]['page']}` |", *cells, f"{rows[-1]['ms'] / rows[0]['ms']:.1f} |")
     print("Peak memory, jobs included:", ", ".join(f"{result['peak_mb']:.0f} MB" for result in results))
 

@@ -26,8 +26,10 @@ RUNS = 3
 
 def tweets(clone: Path) -> list[dict[str, Any]]:
     """IDRISI-R's labelled posts, English and Arabic, as they are published."""
-    files = (file for lang in ("en", "ar") for file in sorted(idrisi.folder(clone, lang).glob("*/*.jsonl")))
-    rows = (json.loads(line) for file in files for line in file.read_bytes().splitlines())
+    rows = []
+    for lang in ("en", "ar"):
+        for file in sorted(idrisi.folder(clone, lang).glob("*/*.jsonl")):
+            rows += [json.loads(line) for line in file.read_bytes().splitlines()]
     return [row for row in rows if "location_mentions" in row]
 
 
@@ -59,7 +61,8 @@ def median(runs: list[dict[str, float]]) -> dict[str, float]:
 
 
 def measure(clone: Path, large: int, folder: Path) -> dict[str, Any]:
-    real, empty = tweets(clone), folder / "empty"
+    real = tweets(clone)
+    empty = folder / "empty"
     command(empty, "create_project", "speed", "--types", "idrisi")
     homes = (shutil.copytree(empty, folder / f"home{n}") for n in itertools.count())
 
@@ -86,6 +89,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone", type=Path)
     parser.add_argument("--million", action="store_true", help="make the large project a million posts, not 200,000")
-    given = parser.parse_args()
+    args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        print(json.dumps(measure(given.clone, 10**6 if given.million else 200_000, Path(scratch)), indent=2))
+        print(json.dumps(measure(args.clone, 10**6 if args.million else 200_000, Path(scratch)), indent=2))

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from annotator.importing.chunks import Chunk, Note
+from annotator.importing.chunks import Chunk
 from annotator.importing.options import Options, type_key
 from annotator.importing.reading.reader import Item, Reader
-from annotator.importing.reading.rows import Row
+from annotator.importing.reading.rows import Rejected, Row
 from annotator.importing.row_matching import Matcher
 from annotator.importing.running import ImportFiles, in_chunks, make_filter, prepare
 from annotator.posts.models import Import
@@ -26,7 +26,7 @@ class Preview:
     roles: dict[str, str] = field(default_factory=dict)
     rows: list[Row] = field(default_factory=list)  # the first that would be taken
     counts: dict[str, Any] = field(default_factory=dict)  # as an import's
-    notes: dict[str, list[Note]] = field(default_factory=dict)  # by kind
+    notes: dict[str, list[Rejected]] = field(default_factory=dict)  # by kind
     unknown_types: Counter[str] = field(default_factory=Counter)
     events: set[str] = field(default_factory=set)
     labelled: bool = False
@@ -58,8 +58,8 @@ def preview(import_: Import, options: Options) -> Preview:
             result.rows.append(row)
 
     result.counts = {**chunk.counts, "skipped": dict(chunk.skipped)}
-    for note in chunk.notes:
-        result.notes.setdefault(note.kind, []).append(note)
+    for kind, file, line, reason in chunk.notes:
+        result.notes.setdefault(kind, []).append(Rejected(file, line, reason))
     result.unknown_types = chunk.unknown_types
     if options.labels != "ignore":
         for name in _unknown_types_of_last_import(import_):

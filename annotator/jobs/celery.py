@@ -1,8 +1,8 @@
 from celery import Celery
 from django.conf import settings
 
-# The one task: it tells a worker to run what is queued in our own table.
-DRAIN = "drain"
+# Celery has one task, which tells a worker to run the jobs that are queued in our own table.
+RUN_QUEUED_TASK = "drain"
 
 app = Celery("toponymist", broker=settings.BROKER_URL)
 app.conf.update(

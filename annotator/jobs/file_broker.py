@@ -1,4 +1,4 @@
-"""Celery's file broker, less the two ways in which a half-written file stops a worker."""
+"""Celery's file broker, changed so that a half-written file cannot stop a worker."""
 
 from queue import Empty
 from typing import Any
@@ -14,7 +14,8 @@ class Channel(filesystem.Channel):
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         try:
             return super()._get(queue)
-        except ValueError:  # The message is gone, and the worker's watch sends it again.
+        except ValueError:
+            # The broken message is dropped. `worker.watch` finds its job and sends another.
             raise Empty from None
 
 

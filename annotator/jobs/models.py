@@ -6,11 +6,12 @@ from django.utils import timezone
 
 from annotator.projects.models import Member, Project
 
-BEAT = timedelta(seconds=3)
-# Far more than a beat, which can be kept waiting by a busy database.
-SILENCE = timedelta(seconds=30)
-# Beats go by the database's clock, as those of two machines may differ by more than that.
-LONG_AGO = Now() - SILENCE
+HEARTBEAT_INTERVAL = timedelta(seconds=3)
+# This is many intervals, as a busy database can keep a heartbeat waiting.
+HEARTBEAT_TIMEOUT = timedelta(seconds=30)
+# A job or worker whose last heartbeat is older than this counts as dead. The database's clock is
+# used, as the clocks of two machines may differ by more than the timeout.
+HEARTBEAT_CUTOFF = Now() - HEARTBEAT_TIMEOUT
 
 
 class Stopped(Exception):
@@ -53,13 +54,19 @@ class Job(models.Model):
         return self.state in (self.State.QUEUED, self.State.RUNNING)
 
     def this_run(self) -> models.QuerySet["Job"]:
-        """Our row, while it is ours: writing through this fences off a run that was given up for dead."""
+        """The job's row, as long as this attempt is the one that is running.
+
+        Write through this, so that an attempt that was given up for dead changes nothing.
+        """
         return Job.objects.filter(pk=self.pk, attempt=self.attempt, state=self.State.RUNNING)
 
     def report(self, done: int, total: int, message: str = "") -> None:
         """Record progress. Raises Stopped if the job should not go on, which rolls back an open transaction."""
-        self.done, self.total, self.message = done, total, message
-        if not self.this_run().update(done=done, total=total, message=message, beat_at=Now()):
+        self.done = done
+        self.total = total
+        self.message = message
+        updated = self.this_run().update(done=done, total=total, message=message, beat_at=Now())
+        if not updated:
             raise Stopped
 
 
@@ -73,4 +80,4 @@ class Worker(models.Model):
 
     @classmethod
     def listening(cls, queue: str) -> bool:
-        return cls.objects.filter(queue=queue, beat_at__gt=LONG_AGO).exists()
+        return cls.objects.filter(queue=queue, beat_at__gt=HEARTBEAT_CUTOFF).exists()

@@ -24,7 +24,8 @@ QUEUE_FOR_KIND = {
 
 def start(kind: str, project: Project, args: dict[str, Any] | None = None, by: Member | None = None) -> Job:
     """Queue a job for a worker, unless the very same one is waiting already. site/job_kinds.py lists the kinds."""
-    fields = {"project": project, "kind": kind, "args": args or {}, "queue": QUEUE_FOR_KIND.get(kind, "default")}
+    queue = QUEUE_FOR_KIND.get(kind, "default")
+    fields = {"project": project, "kind": kind, "args": args or {}, "queue": queue}
     job = Job.objects.filter(state=Job.State.QUEUED, **fields).first()
     if job is None:
         job = Job.objects.create(started_by=by, **fields)
@@ -39,17 +40,18 @@ def cancel(job: Job) -> None:
 
 def retry(job: Job) -> None:
     ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED]).exclude(queue="")
-    if ended.update(state=Job.State.QUEUED, crashes=0, message=""):
+    requeued = ended.update(state=Job.State.QUEUED, crashes=0, message="")
+    if requeued:
         _wake_on_commit(job.queue)
 
 
 def wake(queue: str) -> bool:
     """Tell a worker to look at the queue. False if the broker is down."""
     # Celery takes a fifth of a second to import, which most commands can do without.
-    from annotator.jobs.celery import DRAIN, app
+    from annotator.jobs.celery import RUN_QUEUED_TASK, app
 
     try:
-        app.send_task(DRAIN, [queue], queue=queue, retry=False)
+        app.send_task(RUN_QUEUED_TASK, [queue], queue=queue, retry=False)
     except Exception as error:
         # The job is in our table, and a worker will find it there.
         logger.warning("The broker took no message: %s", error)

@@ -13,7 +13,7 @@ from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from annotator.jobs.models import BEAT, LONG_AGO, SILENCE, Job, Stopped
+from annotator.jobs.models import HEARTBEAT_CUTOFF, HEARTBEAT_INTERVAL, HEARTBEAT_TIMEOUT, Job, Stopped
 from annotator.outages import DISK_FULL, NO_DATABASE, describe, outage
 from annotator.projects.errors import Conflict, in_words
 from annotator.projects.models import Project
@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 # Does a job and returns its result, or raises ValidationError with the reason. It may be run more than once.
 Work = Callable[[Job], dict[str, Any]]
 MAX_CRASHES = 3
+MAX_MESSAGE_LENGTH = 1000
 KILLED = "Its process was killed, perhaps for want of memory."
 
 
@@ -41,7 +42,7 @@ def run(job: Job, work: Work) -> None:
     """Do a claimed job and record how it ended."""
     outcome: dict[str, Any]
     try:
-        with _beating(job):
+        with _heartbeat(job):
             outcome = {"state": Job.State.DONE, "result": work(job), "message": ""}
     except Stopped:
         return
@@ -50,22 +51,24 @@ def run(job: Job, work: Work) -> None:
     except Exception as error:
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
         if outage(error) == NO_DATABASE:
-            patiently(lambda: recover(job.this_run(), "The database stopped answering."))
+            retry_during_outage(lambda: recover(job.this_run(), "The database stopped answering."))
             return
-        outcome = {"state": Job.State.FAILED, "message": _reason(error)}
-    patiently(lambda: job.this_run().update(beat_at=Now(), **outcome))
+        outcome = {"state": Job.State.FAILED, "message": _failure_message(error)}
+    retry_during_outage(lambda: job.this_run().update(beat_at=Now(), **outcome))
 
 
-def _reason(error: Exception) -> str:
+def _failure_message(error: Exception) -> str:
     if outage(error) == DISK_FULL:
         return f"{DISK_FULL} Make room, and try again."
     # A database's own message may quote a whole row, and a post in it is not masked.
-    return describe(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"[:1000]
+    if isinstance(error, Error):
+        return describe(error)
+    return f"{type(error).__name__}: {error}"[:MAX_MESSAGE_LENGTH]
 
 
-def patiently(write: Callable[[], object]) -> None:
-    """Outlast a restart of the database. Past SILENCE there is no point: the job has been given up for dead."""
-    deadline = time.monotonic() + SILENCE.total_seconds()
+def retry_during_outage(write: Callable[[], object]) -> None:
+    """Wait for a database that is restarting, but only until the job would count as dead anyway."""
+    deadline = time.monotonic() + HEARTBEAT_TIMEOUT.total_seconds()
     while True:
         try:
             write()
@@ -83,8 +86,8 @@ def run_now(kind: str, work: Work, project: Project, args: dict[str, Any] | None
     try:
         while not claim(job) and job.state == Job.State.QUEUED:
             print(f"Waiting for the project's running {kind} job.", file=sys.stderr)
-            time.sleep(BEAT.total_seconds())
-            recover_silent()
+            time.sleep(HEARTBEAT_INTERVAL.total_seconds())
+            recover_timed_out()
         run(job, work)
     except KeyboardInterrupt:
         Job.objects.filter(pk=job.pk).update(state=Job.State.CANCELLED, message="Interrupted.")
@@ -97,24 +100,28 @@ def run_now(kind: str, work: Work, project: Project, args: dict[str, Any] | None
 
 def recover(dead: QuerySet[Job], why: str = KILLED) -> None:
     """Queue again the jobs whose process died, but not for ever: the job itself may be what kills it."""
-    dead.exclude(queue="").filter(crashes__lt=MAX_CRASHES - 1).update(state=Job.State.QUEUED, crashes=F("crashes") + 1)
+    may_retry = dead.exclude(queue="").filter(crashes__lt=MAX_CRASHES - 1)
+    may_retry.update(state=Job.State.QUEUED, crashes=F("crashes") + 1)
+    # `dead` selects running jobs, so it no longer holds those that were just queued.
     dead.update(state=Job.State.FAILED, message=why)
 
 
-def recover_silent() -> None:
-    silent = Job.objects.filter(state=Job.State.RUNNING, beat_at__lt=LONG_AGO)
-    if silent.exists():
-        recover(silent)
+def recover_timed_out() -> None:
+    timed_out = Job.objects.filter(state=Job.State.RUNNING, beat_at__lt=HEARTBEAT_CUTOFF)
+    if timed_out.exists():
+        recover(timed_out)
 
 
 @contextlib.contextmanager
-def _beating(job: Job) -> Iterator[None]:
+def _heartbeat(job: Job) -> Iterator[None]:
+    """Show from another thread that the job is alive. A command's job also prints its progress."""
     ended = threading.Event()
 
     def beat() -> None:
-        while not ended.wait(BEAT.total_seconds()):
+        while not ended.wait(HEARTBEAT_INTERVAL.total_seconds()):
             if not job.queue:
-                print(job.message or job.kind, f"{job.done / job.total:.0%}" if job.total else "", file=sys.stderr)
+                percent = f"{job.done / job.total:.0%}" if job.total else ""
+                print(job.message or job.kind, percent, file=sys.stderr)
             try:
                 job.this_run().update(beat_at=Now())
             except Error:

@@ -23,12 +23,12 @@ from modelserver.progress import Progress
 
 FORMAT = 1
 MANIFEST = "toponymist-backup.json"
-TRIES = 5
+MAX_ATTEMPTS = 5
 Manifest = dict[str, Any]
 
 
-class _FileWent(Exception):
-    """A job deleted a stored file, which our moment of the database may still need."""
+class _FileDeleted(Exception):
+    """A job deleted a stored file, which our snapshot of the database may still refer to."""
 
 
 def back_up(path: Path, progress: Progress) -> Manifest:
@@ -37,17 +37,22 @@ def back_up(path: Path, progress: Progress) -> Manifest:
         raise ValidationError(f"{path} exists already. Give a new name, or a folder.")
     check_outside_storage(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    for _ in range(TRIES):
-        with contextlib.suppress(_FileWent), _whole_or_absent(path) as archive:
+    for _ in range(MAX_ATTEMPTS):
+        with contextlib.suppress(_FileDeleted), _atomic_archive(path) as archive:
             return _write(archive, progress)
     raise ValidationError("Stored files were deleted faster than they could be copied. Try again when fewer jobs run.")
 
 
 def summary(manifest: Manifest) -> tuple[dict[str, Any], str]:
+    """What the archive holds, for `--json` and in words."""
     rows = {name: table["rows"] for name, table in manifest["tables"].items()}
-    held = {"projects": rows["projects_project"], "posts": rows["posts_post"], "files": len(manifest["files"])}
-    in_words = ", ".join(f"{count:,} {what if count != 1 else what[:-1]}" for what, count in held.items())
-    return held | {"rows": sum(rows.values()), "created_at": manifest["created_at"]}, in_words
+    counts = {"projects": rows["projects_project"], "posts": rows["posts_post"], "files": len(manifest["files"])}
+    phrases = []
+    for plural, count in counts.items():
+        noun = plural.removesuffix("s") if count == 1 else plural
+        phrases.append(f"{count:,} {noun}")
+    result = counts | {"rows": sum(rows.values()), "created_at": manifest["created_at"]}
+    return result, ", ".join(phrases)
 
 
 def check_outside_storage(path: Path) -> None:
@@ -56,26 +61,31 @@ def check_outside_storage(path: Path) -> None:
 
 
 def stored_files() -> dict[str, os.stat_result]:
-    """A name at the top that starts with a dot is a lock, or a restore's scratch folder."""
-    root, found = Path(settings.MEDIA_ROOT), {}
-    for folder, _, names in os.walk(root, onerror=_unless_gone):
-        for path in (Path(folder, name) for name in names):
-            if not (name := path.relative_to(root).as_posix()).startswith("."):
-                with contextlib.suppress(FileNotFoundError):
-                    found[name] = path.stat()
-    return found
+    root = Path(settings.MEDIA_ROOT)
+    files = {}
+    for folder, _subfolders, file_names in os.walk(root, onerror=_raise_unless_missing):
+        for file_name in file_names:
+            path = Path(folder, file_name)
+            name = path.relative_to(root).as_posix()
+            # A name at the top that starts with a dot is a lock, or a restore's scratch folder.
+            if name.startswith("."):
+                continue
+            with contextlib.suppress(FileNotFoundError):
+                files[name] = path.stat()
+    return files
 
 
-def _unless_gone(error: OSError) -> None:
+def _raise_unless_missing(error: OSError) -> None:
     """A folder that cannot be read must not be left out in silence. A volume's own `lost+found` is not ours."""
     if not isinstance(error, FileNotFoundError) and Path(error.filename).name != "lost+found":
         raise error
 
 
 def _write(archive: zipfile.ZipFile, progress: Progress) -> Manifest:
-    # A row is written after its file and deleted before it, so these two lists hold every file that a row names.
+    # A row is written after its file and deleted before it. So listing the files both before and
+    # after the snapshot starts finds every file that a row names.
     files = stored_files()
-    with _one_moment():
+    with _database_snapshot():
         loader = MigrationLoader(connection)
         files |= stored_files()
         refuse_later_version(loader, loader.applied_migrations, "The database")
@@ -91,19 +101,20 @@ def _write(archive: zipfile.ZipFile, progress: Progress) -> Manifest:
         for name in manifest["files"]:
             _add_file(archive, name)
         progress(0, 0, "Copying the database")
-        for name, table in tables.tables_after(loader, loader.applied_migrations).items():
-            rows = 0
-            with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as entry:
-                for line in tables.dump(table):
-                    entry.write(line)
-                    rows += 1
-            manifest["tables"][name] = {
-                "columns": [*tables.columns(table)],
-                "rows": rows,
-                "last_id": tables.last_id(table),
-            }
+        for name, table in tables.models_after(loader, loader.applied_migrations).items():
+            manifest["tables"][name] = _add_table(archive, name, table)
     archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
     return manifest
+
+
+def _add_table(archive: zipfile.ZipFile, name: str, table: tables.Table) -> dict[str, Any]:
+    """Returns the table's entry in the manifest."""
+    rows = 0
+    with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as entry:
+        for line in tables.dump(table):
+            entry.write(line)
+            rows += 1
+    return {"columns": list(tables.columns(table)), "rows": rows, "last_id": tables.last_id(table)}
 
 
 def _add_file(archive: zipfile.ZipFile, name: str) -> None:
@@ -112,11 +123,11 @@ def _add_file(archive: zipfile.ZipFile, name: str) -> None:
         with path.open("rb") as file, archive.open(f"files/{name}", "w", force_zip64=True) as entry:
             shutil.copyfileobj(file, entry)
     except FileNotFoundError:
-        raise _FileWent from None
+        raise _FileDeleted from None
 
 
 @contextlib.contextmanager
-def _one_moment() -> Iterator[None]:
+def _database_snapshot() -> Iterator[None]:
     begin_snapshot(connection)
     try:
         yield
@@ -125,14 +136,15 @@ def _one_moment() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _whole_or_absent(path: Path) -> Iterator[zipfile.ZipFile]:
-    descriptor, part = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")  # its owner's alone
+def _atomic_archive(path: Path) -> Iterator[zipfile.ZipFile]:
+    """Write to a temporary file, which only its owner can read, and rename that once it is whole."""
+    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
     try:
         with os.fdopen(descriptor, "wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 yield archive
             file.flush()
             os.fsync(descriptor)
-        Path(part).rename(path)
+        Path(temporary).rename(path)
     finally:
-        Path(part).unlink(missing_ok=True)
+        Path(temporary).unlink(missing_ok=True)

@@ -12,8 +12,11 @@ from annotator.jobs.serializers import JobSerializer
 from annotator.projects.access import log, member_of, project_page
 from annotator.projects.models import Member, Role
 
+JOBS_SHOWN = 30
+LOG_ENTRIES_SHOWN = 200
 
-def _job(request: Request, slug: str, pk: int) -> tuple[Member, Job]:
+
+def _admin_and_job(request: Request, slug: str, pk: int) -> tuple[Member, Job]:
     member = member_of(request, slug, Role.ADMIN)
     return member, get_object_or_404(member.project.jobs, pk=pk)
 
@@ -21,7 +24,8 @@ def _job(request: Request, slug: str, pk: int) -> tuple[Member, Job]:
 @extend_schema(summary="A job's progress and result", responses=JobSerializer, tags=["jobs"])
 @api_view(["GET"])
 def job_status(request: Request, slug: str, pk: int) -> Response:
-    return Response(JobSerializer(_job(request, slug, pk)[1]).data)
+    _member, job = _admin_and_job(request, slug, pk)
+    return Response(JobSerializer(job).data)
 
 
 @extend_schema(
@@ -29,7 +33,7 @@ def job_status(request: Request, slug: str, pk: int) -> Response:
 )
 @api_view(["POST"])
 def change_job(request: Request, slug: str, pk: int, action: str) -> Response:
-    member, job = _job(request, slug, pk)
+    member, job = _admin_and_job(request, slug, pk)
     if action == "cancel":
         queueing.cancel(job)
         after_cancel(job)
@@ -44,7 +48,7 @@ def change_job(request: Request, slug: str, pk: int, action: str) -> Response:
 def activity(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     context = {
-        "jobs": project.jobs.defer("result").order_by("-id")[:30],
-        "entries": project.log.select_related("actor").order_by("-id")[:200],
+        "jobs": project.jobs.defer("result").order_by("-id")[:JOBS_SHOWN],
+        "entries": project.log.select_related("actor").order_by("-id")[:LOG_ENTRIES_SHOWN],
     }
     return render(request, "jobs/activity.html", context)

@@ -16,22 +16,28 @@ class Formatter(logging.Formatter):
         record = copy.copy(record)
         record.exc_text = None  # Another handler may have left the whole traceback here.
         if record.name == "django.request" and hasattr(record, "request"):
-            record.msg, record.args = f"{getattr(record, 'status_code', '')} {_route(record.request)}", None
+            status = getattr(record, "status_code", "")
+            record.msg = f"{status} {_route(record.request)}"
+            record.args = None
         elif record.name == "gunicorn.error" and "request" in str(record.msg):
-            # It goes on to quote the request line or a header.
-            record.msg, record.args = str(record.msg).partition("request")[0] + "request", None
+            # After that word, gunicorn's message quotes the request line or a header.
+            record.msg = str(record.msg).partition("request")[0] + "request"
+            record.args = None
         elif isinstance(record.args, tuple):
             record.args = tuple(describe(arg) if isinstance(arg, BaseException) else arg for arg in record.args)
         return super().format(record)
 
     def formatException(self, exc_info: Any) -> str:
-        errors = list(causes(exc_info[1]))
-        if why := outage(exc_info[1]):  # Every request meets it, and where it did is of no interest.
-            return f"{why} {describe(errors[-1])}"
-        return "\nwhich led to\n".join(
-            f"Traceback (most recent call last):\n{''.join(traceback.format_tb(error.__traceback__))}{describe(error)}"
-            for error in reversed(errors)
-        )
+        error = exc_info[1]
+        chain = list(causes(error))
+        # Every request meets an outage, so a traceback would tell nothing.
+        if why := outage(error):
+            return f"{why} {describe(chain[-1])}"
+        tracebacks = []
+        for cause in reversed(chain):
+            frames = "".join(traceback.format_tb(cause.__traceback__))
+            tracebacks.append(f"Traceback (most recent call last):\n{frames}{describe(cause)}")
+        return "\nwhich led to\n".join(tracebacks)
 
 
 def _route(request: HttpRequest) -> str:

@@ -22,6 +22,8 @@ from annotator.projects.models import Member, Role
 from annotator.projects.validation import validated
 from annotator.releases.services import versions_holding
 
+POSTS_SHOWN = 20
+
 
 class DeleteForm(forms.Form):
     handle = forms.CharField(
@@ -41,8 +43,12 @@ class DeleteForm(forms.Form):
 
 @project_page(Role.ADMIN)
 def delete_posts(request: HttpRequest, member: Member) -> HttpResponse:
-    """Shows what would go, and deletes when asked again. Posted, so that no handle reaches a log by way of the URL."""
-    project, form = member.project, DeleteForm(request.POST or None)
+    """Shows what would be deleted, and deletes it when asked again.
+
+    The search is a POST too, so that no handle reaches a log by way of the URL.
+    """
+    project = member.project
+    form = DeleteForm(request.POST or None)
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
         try:
@@ -54,7 +60,7 @@ def delete_posts(request: HttpRequest, member: Member) -> HttpResponse:
                 return _delete(request, member, posts)
             context |= {
                 "count": len(posts),
-                "posts": project.posts.filter(pk__in=list(posts)[:20]),
+                "posts": project.posts.filter(pk__in=list(posts)[:POSTS_SHOWN]),
                 "releases": versions_holding(project, set(posts.values())),
                 "learners": versions_that_learned_from(project, posts),
             }
@@ -70,8 +76,10 @@ def delete_post(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
 
 def _delete(request: HttpRequest, member: Member, posts: dict[int, str]) -> HttpResponse:
     result = removal.delete_posts(member.project, posts)
-    log(member, removal_in_words(result))
-    messages.add_message(request, messages.WARNING if result["releases"] else messages.INFO, removal_in_words(result))
+    message = removal_in_words(result)
+    log(member, message)
+    level = messages.WARNING if result["releases"] else messages.INFO
+    messages.add_message(request, level, message)
     return redirect("delete_posts", member.project.slug)
 
 

@@ -14,7 +14,7 @@ from django.db import DataError, IntegrityError, OperationalError, connection, t
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
-from annotator.jobs.models import LONG_AGO, Job
+from annotator.jobs.models import HEARTBEAT_CUTOFF, Job
 from annotator.operations import tables
 from annotator.operations.backup import FORMAT, MANIFEST, Manifest, check_outside_storage, stored_files
 from annotator.outages import describe
@@ -28,7 +28,7 @@ _DEADLOCK = "40P01"
 def restore(path: Path, replace: bool, progress: Progress) -> Manifest:
     check_outside_storage(path)
     progress(0, 0, "Checking the archive")
-    manifest = _checked(path)
+    manifest = _read_manifest(path)
     scratch = Path(settings.MEDIA_ROOT, ".restoring")
     with setting_up(), zipfile.ZipFile(path) as archive:
         _check_may_overwrite(archive, replace)
@@ -39,30 +39,27 @@ def restore(path: Path, replace: bool, progress: Progress) -> Manifest:
                 _unpack(archive, name, scratch / name)
             # SQLite alters tables only with its foreign keys off, and cannot switch them inside a transaction.
             with connection.constraint_checks_disabled(), transaction.atomic():
-                _lock_everyone_out()
-                _check_may_overwrite(archive, replace)  # again, now that nobody can add anything
-                unlisted = stored_files().keys() - set(manifest["files"])
+                _lock_all_tables()
+                # Check again, now that nobody can add anything.
+                _check_may_overwrite(archive, replace)
+                obsolete = stored_files().keys() - set(manifest["files"])
                 progress(0, 0, "Loading the database")
                 _replace_database(archive, manifest)
-            _move_in(scratch, manifest["files"], unlisted)
+            _move_files_into_place(scratch, manifest["files"], obsolete)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
     return manifest
 
 
-def _checked(path: Path) -> Manifest:
+def _read_manifest(path: Path) -> Manifest:
     with path.open("rb") as file:
         try:
             archive = zipfile.ZipFile(file)
             manifest = json.loads(archive.read(MANIFEST))
             if manifest["format"] == FORMAT:
-                entries = [f"files/{name}" for name in manifest["files"]]
-                entries += [f"tables/{name}.jsonl" for name in manifest["tables"]]
-                if archive.testzip() or sorted([*entries, MANIFEST]) != sorted(archive.namelist()):
-                    raise zipfile.BadZipFile
-                for name in manifest["files"]:
-                    validate_file_name(name, allow_relative_path=True)
-        except Exception as error:  # zipfile has half a dozen, by which byte is wrong
+                _check_contents(archive, manifest)
+        except Exception as error:
+            # zipfile raises half a dozen kinds of error, depending on which byte is wrong.
             raise ValidationError(f"{path} is damaged, or is not a Toponymist backup. Nothing was changed.") from error
     if manifest["format"] != FORMAT:
         raise ValidationError(f"{path} was written by a later version of Toponymist. Install that version.")
@@ -71,16 +68,34 @@ def _checked(path: Path) -> Manifest:
     return manifest
 
 
+def _check_contents(archive: zipfile.ZipFile, manifest: Manifest) -> None:
+    expected = [MANIFEST]
+    expected += [f"files/{name}" for name in manifest["files"]]
+    expected += [f"tables/{name}.jsonl" for name in manifest["tables"]]
+    if archive.testzip() or sorted(expected) != sorted(archive.namelist()):
+        raise zipfile.BadZipFile
+    for name in manifest["files"]:
+        validate_file_name(name, allow_relative_path=True)
+
+
 def _check_may_overwrite(archive: zipfile.ZipFile, replace: bool) -> None:
-    # Files that the archive has too are no loss: that is how a home moves from SQLite to PostgreSQL.
-    held = {(entry.filename, entry.file_size) for entry in archive.infolist()}
-    files = {(f"files/{name}", about.st_size) for name, about in stored_files().items() if name != "secret_key"}
-    if not replace and (Project.objects.exists() or User.objects.exists() or files - held):
+    if not replace and _has_data_to_lose(archive):
         raise ValidationError(
             "This installation has data of its own. Back that up, then add --replace to overwrite it."
         )
-    if job := Job.objects.filter(state=Job.State.RUNNING, beat_at__gt=LONG_AGO).first():
+    if job := Job.objects.filter(state=Job.State.RUNNING, beat_at__gt=HEARTBEAT_CUTOFF).first():
         raise ValidationError(f"Job {job.pk} ({job.kind}) is running. Let it end, cancel it, or stop the workers.")
+
+
+def _has_data_to_lose(archive: zipfile.ZipFile) -> bool:
+    if Project.objects.exists() or User.objects.exists():
+        return True
+    # Files that the archive has too are no loss: that is how a home moves from SQLite to PostgreSQL.
+    archived = {(entry.filename, entry.file_size) for entry in archive.infolist()}
+    for name, stat in stored_files().items():
+        if name != "secret_key" and (f"files/{name}", stat.st_size) not in archived:
+            return True
+    return False
 
 
 def _unpack(archive: zipfile.ZipFile, name: str, path: Path) -> None:
@@ -92,14 +107,17 @@ def _unpack(archive: zipfile.ZipFile, name: str, path: Path) -> None:
         os.fsync(file)
 
 
-def _our_tables() -> dict[str, tables.Table]:
+def _current_tables() -> dict[str, tables.Table]:
     loader = MigrationLoader(None)
-    return tables.tables_after(loader, loader.graph.nodes)
+    return tables.models_after(loader, loader.graph.nodes)
 
 
-def _lock_everyone_out() -> None:
-    """SQLite's transaction has done so already. In PostgreSQL, a request may hold one table and wait for another."""
-    names = tables.quoted(*_our_tables())
+def _lock_all_tables() -> None:
+    """In SQLite the transaction has locked them already.
+
+    In PostgreSQL a request may hold one table and wait for another, so a deadlock is retried.
+    """
+    names = tables.quoted(*_current_tables())
     while True:
         try:
             with transaction.atomic():
@@ -112,29 +130,35 @@ def _lock_everyone_out() -> None:
 def _replace_database(archive: zipfile.ZipFile, manifest: Manifest) -> None:
     """Build the tables as they were when the archive was made, fill them, and upgrade them as any database is."""
     # No id is given out twice, or a page left open would send its answer to some other post.
-    last_ids = {name: tables.last_id(table) for name, table in _our_tables().items()}
+    last_ids = {name: tables.last_id(table) for name, table in _current_tables().items()}
     with connection.cursor() as cursor:
         for name in [*last_ids, "django_migrations"]:
             cursor.execute(connection.SchemaEditorClass.sql_delete_table % {"table": tables.quoted(name)})
     executor = MigrationExecutor(connection)
-    every = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    executor.migrate([], [step for step in every if (step[0].app_label, step[0].name) in manifest["migrations"]])
-    _in_postgres("SET CONSTRAINTS ALL DEFERRED")  # A migration leaves those that it adds immediate.
-    for name, table in tables.tables_after(executor.loader, manifest["migrations"]).items():
-        listed = manifest["tables"][name]
+    plan = []
+    for migration, backwards in executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if (migration.app_label, migration.name) in manifest["migrations"]:
+            plan.append((migration, backwards))
+    executor.migrate([], plan)
+
+    # Tables are loaded in any order, but a constraint that a migration just added is checked at once.
+    _in_postgres("SET CONSTRAINTS ALL DEFERRED")
+    for name, table in tables.models_after(executor.loader, manifest["migrations"]).items():
+        description = manifest["tables"][name]
         with archive.open(f"tables/{name}.jsonl") as lines:
             try:
-                tables.load(table, listed["columns"], lines)
+                tables.load(table, description["columns"], lines)
             except (DataError, IntegrityError, ValueError) as error:
                 raise ValidationError(
                     f"A row of {name} was refused ({describe(error)}). Nothing was changed."
                 ) from error
-        tables.set_last_id(table, listed["last_id"])
+        tables.set_last_id(table, description["last_id"])
     connection.check_constraints()
     call_command("migrate", verbosity=0, skip_checks=True)
-    for name, table in _our_tables().items():
+    for name, table in _current_tables().items():
         tables.set_last_id(table, max(tables.last_id(table), last_ids[name]))
-    _in_postgres(f"ANALYZE {tables.quoted(*_our_tables())}")  # or its first plans take every table for empty
+    # Without this, PostgreSQL would plan its first queries as if every table were empty.
+    _in_postgres(f"ANALYZE {tables.quoted(*_current_tables())}")
 
 
 def _in_postgres(statement: str) -> None:
@@ -143,10 +167,10 @@ def _in_postgres(statement: str) -> None:
             cursor.execute(statement)
 
 
-def _move_in(scratch: Path, names: list[str], unlisted: set[str]) -> None:
+def _move_files_into_place(scratch: Path, names: list[str], obsolete: set[str]) -> None:
     root = Path(settings.MEDIA_ROOT)
     for name in names:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (scratch / name).replace(root / name)
-    for name in unlisted - {"secret_key"}:
+    for name in obsolete - {"secret_key"}:
         (root / name).unlink(missing_ok=True)

@@ -8,7 +8,7 @@ from annotator.outages import DISK_FULL, outage
 
 class Storage(FileSystemStorage):
     def _save(self, name: str, content: Any) -> str:
-        """On the disk before a row names it. Half a file is not left to keep a full disk full."""
+        """Flush the file to the disk before a row can name it. If the disk fills, delete the partial file."""
         try:
             name = super()._save(name, content)  # type: ignore[misc]
             with self.open(name) as saved:

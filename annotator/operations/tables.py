@@ -1,7 +1,6 @@
 """Tables as lines of JSON, which read the same from SQLite and PostgreSQL."""
 
 import base64
-import itertools
 import json
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
@@ -13,18 +12,23 @@ from django.db.models.functions import Cast
 from modelserver.slicing import slices
 
 Table = type[models.Model]
-BATCH = 500
+ROWS_AT_ONCE = 500
 # JSON holds these as the database takes them. A JSONField travels as its text.
-_AS_THEY_ARE = (
-    models.IntegerField, models.FloatField, models.BooleanField, models.CharField, models.TextField, models.JSONField,
-)  # fmt: skip
+_PLAIN_FIELDS = (
+    models.IntegerField,
+    models.FloatField,
+    models.BooleanField,
+    models.CharField,
+    models.TextField,
+    models.JSONField,
+)
 
 
-def tables_after(loader: MigrationLoader, applied: Collection[tuple[str, str]]) -> dict[str, Table]:
+def models_after(loader: MigrationLoader, applied: Collection[tuple[str, str]]) -> dict[str, Table]:
     """The models as these migrations left them, which need not be as they are in this version."""
     nodes: Any = [node for node in loader.graph.nodes if node in applied]
-    found = loader.graph.make_state(nodes).apps.get_models(include_auto_created=True)
-    return {model._meta.db_table: model for model in found if not model._meta.proxy}
+    all_models = loader.graph.make_state(nodes).apps.get_models(include_auto_created=True)
+    return {model._meta.db_table: model for model in all_models if not model._meta.proxy}
 
 
 def columns(table: Table) -> dict[str, Any]:
@@ -32,12 +36,12 @@ def columns(table: Table) -> dict[str, Any]:
 
 
 def dump(table: Table) -> Iterator[bytes]:
-    wanted = [
-        Cast(field.name, models.TextField()) if isinstance(field, models.JSONField) else field.attname
-        for field in columns(table).values()
-    ]
+    wanted = []
+    for field in columns(table).values():
+        is_json = isinstance(field, models.JSONField)
+        wanted.append(Cast(field.name, models.TextField()) if is_json else field.attname)
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_as_text).encode
-    for row in table._base_manager.order_by("pk").values_list(*wanted).iterator(BATCH):
+    for row in table._base_manager.order_by("pk").values_list(*wanted).iterator(ROWS_AT_ONCE):
         yield f"{encode(row)}\n".encode()
 
 
@@ -48,17 +52,24 @@ def _as_text(value: Any) -> str:
 def load(table: Table, names: list[str], lines: Iterable[bytes]) -> None:
     """Not through `bulk_create`, which would give every `auto_now_add` field today's date."""
     fields = [columns(table)[name] for name in names]
-    kinds = enumerate(getattr(field, "target_field", field) for field in fields)
-    converted = [(at, field) for at, field in kinds if not isinstance(field, _AS_THEY_ARE)]
+    to_convert = {}
+    for index, field in enumerate(fields):
+        # A foreign key holds the same kind of value as the field that it points to.
+        value_field = getattr(field, "target_field", field)
+        if not isinstance(value_field, _PLAIN_FIELDS):
+            to_convert[index] = value_field
+
     insert = f"INSERT INTO {quoted(table._meta.db_table)} ({quoted(*names)}) VALUES "
-    marks = f"({', '.join(['%s'] * len(names))})"
-    size = min(BATCH, connection.ops.bulk_batch_size(fields, range(BATCH)))
-    rows = map(json.loads, lines)
+    row_placeholder = f"({', '.join(['%s'] * len(names))})"
+    size = min(ROWS_AT_ONCE, connection.ops.bulk_batch_size(fields, range(ROWS_AT_ONCE)))
     with connection.cursor() as cursor:
-        for some in slices(rows, size):
-            for row, (at, field) in itertools.product(some, converted):
-                row[at] = field.get_db_prep_save(field.to_python(row[at]), cursor.db)
-            cursor.execute(insert + ", ".join([marks] * len(some)), list(itertools.chain.from_iterable(some)))
+        for rows in slices(map(json.loads, lines), size):
+            values = []
+            for row in rows:
+                for index, field in to_convert.items():
+                    row[index] = field.get_db_prep_save(field.to_python(row[index]), cursor.db)
+                values += row
+            cursor.execute(insert + ", ".join([row_placeholder] * len(rows)), values)
 
 
 def last_id(table: Table) -> int:

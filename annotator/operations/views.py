@@ -16,7 +16,9 @@ def server_error(request: HttpRequest) -> HttpResponse:
         detail = _("The database is not answering. Try again in a moment.")
     else:
         detail = _("Something went wrong on the server. Its log says where.")
-    status, headers = (503, {"Retry-After": "5"}) if why else (500, {})
+    status = 503 if why else 500
+    headers = {"Retry-After": "5"} if why else {}
     if request.path_info.startswith("/api/"):
         return JsonResponse({"detail": detail}, status=status, headers=headers)
-    return HttpResponse(render_to_string("operations/error.html", {"detail": detail}), status=status, headers=headers)
+    page = render_to_string("operations/error.html", {"detail": detail})
+    return HttpResponse(page, status=status, headers=headers)

@@ -3,7 +3,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from annotator.jobs import queueing, running
-from annotator.jobs.models import SILENCE, Job, Worker
+from annotator.jobs.models import HEARTBEAT_TIMEOUT, Job, Worker
 from annotator.site.job_kinds import WORK
 from tests.team import run_jobs
 
@@ -26,8 +26,8 @@ def start(team, n=2):
 
 def fall_silent(job):
     assert running.claim(job)
-    Job.objects.update(beat_at=timezone.now() - 2 * SILENCE)
-    running.recover_silent()
+    Job.objects.update(beat_at=timezone.now() - 2 * HEARTBEAT_TIMEOUT)
+    running.recover_timed_out()
     return Job.objects.get(pk=job.pk)
 
 

@@ -25,11 +25,20 @@ class Command(commands.Command):
         worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
         watcher = threading.Thread(target=watch, args=[queues])
         watcher.start()
-        # A thread a queue, and one more to answer the messages for queues that are busy.
-        pool = {"pool_cls": "threads", "concurrency": len(queues) + 1}
-        alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
         try:
-            app.Worker(queues=queues, quiet=True, loglevel="WARNING", **pool, **alone).start()
+            worker = app.Worker(
+                queues=queues,
+                quiet=True,
+                loglevel="WARNING",
+                pool_cls="threads",
+                # One thread for each queue, and one more to answer the messages for busy queues.
+                concurrency=len(queues) + 1,
+                # Workers learn of one another through our database, not through Celery.
+                without_gossip=True,
+                without_mingle=True,
+                without_heartbeat=True,
+            )
+            worker.start()
         finally:
             stopping.set()
             watcher.join()

@@ -27,5 +27,6 @@ class Command(commands.Command):
     def handle(self, path: Path, **options: Any) -> None:
         if path.is_dir():
             path /= f"toponymist-{timezone.now():%Y%m%d-%H%M%S}.zip"
-        held, in_words = summary(back_up(path, self.show_step))
-        self.reply({"path": str(path), **held}, f"Wrote {in_words} to {path}.")
+        manifest = back_up(path, self.show_step)
+        contents, in_words = summary(manifest)
+        self.reply({"path": str(path), **contents}, f"Wrote {in_words} to {path}.")

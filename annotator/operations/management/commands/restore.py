@@ -19,6 +19,7 @@ class Command(commands.Command):
         self.stderr.write(message, style_func=str)
 
     def handle(self, path: Path, replace: bool, **options: Any) -> None:
-        held, in_words = summary(restore(path, replace, self.show_step))
-        said = f"Restored {in_words}, as of {held['created_at']}."
-        self.reply(held, f"{said} If they are another installation's, restart any web server that is running.")
+        manifest = restore(path, replace, self.show_step)
+        contents, in_words = summary(manifest)
+        message = f"Restored {in_words}, as of {contents['created_at']}."
+        self.reply(contents, f"{message} If they are another installation's, restart any web server that is running.")
