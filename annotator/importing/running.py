@@ -24,7 +24,7 @@ from annotator.jobs import queueing
 from annotator.posts import copies
 from annotator.posts.models import Import
 from annotator.projects.models import Member, Project
-from modelserver.progress import Progress, no_progress
+from modelserver.progress import Progress
 
 # Rows in a transaction, so that none holds SQLite's one write lock for much over a tenth of a second.
 CHUNK_ROWS = {"suggest": 1000, "ignore": 1000, "gold": 250, "annotations": 50}
@@ -43,18 +43,17 @@ def import_rows(project: Project, rows: Iterable[Any], by: Member | None = None,
     values = list(rows)
     chosen.check(project)
     import_ = Import.objects.create(project=project, by=by, options=asdict(chosen), started_at=timezone.now())
-    _run(import_, lambda reader: reader.records(values), no_progress)
+    _run(import_, lambda reader: reader.records(values), after_chunk=lambda: None)
     return report(import_)
 
 
 def import_files(import_: Import, progress: Progress) -> None:
     files = ImportFiles(import_)
 
-    def report_bytes_read(rows: int, total: int, message: str = "") -> None:
-        """How many rows there are is not known beforehand, but the files' sizes are."""
-        progress(files.bytes_read, files.total_bytes, message)
+    def report_progress() -> None:
+        progress(files.bytes_read, files.total_bytes, f"{import_.rows:,} rows read")
 
-    _run(import_, files.read, report_bytes_read)
+    _run(import_, files.read, after_chunk=report_progress)
 
 
 class ImportFiles:
@@ -90,7 +89,8 @@ class ImportFiles:
         return default_storage.open(file["stored"], "rb")
 
 
-def _run(import_: Import, read: Callable[[Reader], Iterator[Item]], progress: Progress) -> None:
+def _run(import_: Import, read: Callable[[Reader], Iterator[Item]], after_chunk: Callable[[], None]) -> None:
+    """`after_chunk` runs inside the chunk's transaction, so it can roll the chunk back by raising."""
     project = import_.project
     options = Options(**import_.options)
     reader = Reader(options, options.type_codes(project))
@@ -106,7 +106,7 @@ def _run(import_: Import, read: Callable[[Reader], Iterator[Item]], progress: Pr
             locked_at = time.monotonic()
             store(chunk, prepared_rows)
             chunk.save(len(chunk_items))
-            progress(import_.rows, 0, f"{import_.rows:,} rows read")
+            after_chunk()
         # SQLite has no queue for its lock: whoever waits must find it free when they next look.
         unlocked_at = time.monotonic()
         pause_until = unlocked_at + PAUSE_SHARE * (unlocked_at - locked_at)

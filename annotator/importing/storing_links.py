@@ -29,8 +29,8 @@ def store_links(chunk: Chunk, labelled: Matches) -> None:
     """For posts whose gold labels have become mentions."""
     decided = Mention.objects.decided().filter(post__in=[post.pk for post, _row in labelled])
     mentions = {}
-    for mention in decided.prefetch_related("post"):
-        mentions[mention.post_id, mention.start, mention.end] = mention
+    for stored in decided.prefetch_related("post"):
+        mentions[stored.post_id, stored.start, stored.end] = stored
     links = []
     for post, row in labelled:
         for mark in row.marks:
