@@ -104,7 +104,7 @@ def _nearest_command(name: str) -> str:
     if name in REPLACEMENTS:
         return REPLACEMENTS[name]
     for command in listed_commands():
-        if command.startswith(name):
+        if name and command.startswith(name):
             return command
     similar = difflib.get_close_matches(name, listed_commands(), n=1)
     return similar[0] if similar else ""

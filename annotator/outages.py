@@ -10,7 +10,8 @@ DISK_FULL = "The disk is full."
 NO_DATABASE = "The database is not answering."
 _DISK_FULL_CODES = ("ENOSPC", "EDQUOT", "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "53100")
 _SQLITE_UNAVAILABLE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_PROTOCOL")
-# Classes of SQLSTATE: connection lost, transaction rolled back, out of resources, shutting down, I/O error.
+# Classes of SQLSTATE: connection lost, transaction rolled back, out of resources, shutting down,
+# I/O error.
 _POSTGRES_UNAVAILABLE = ("08", "40", "53", "57", "58")
 
 

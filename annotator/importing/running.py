@@ -26,7 +26,8 @@ from annotator.posts.models import Import
 from annotator.projects.models import Member, Project
 from modelserver.progress import Progress
 
-# Rows in a transaction, so that none holds SQLite's one write lock for much over a tenth of a second.
+# Rows in a transaction, so that none holds SQLite's one write lock for much over a tenth of a
+# second.
 CHUNK_ROWS = {"suggest": 1000, "ignore": 1000, "gold": 250, "annotations": 50}
 CHUNK_CHARACTERS = 2_000_000
 # After each transaction the lock is left free for this share of the time that it was held.

@@ -60,7 +60,10 @@ def _posts_never_held_back(chunk: Chunk, matches: Matches, labelled: Matches) ->
 
 
 def _save_events(chunk: Chunk, matches: Matches, event_ids: dict[str, int]) -> None:
-    """Make the events that are new. The import's countries go only to events that its rows belong to."""
+    """Make the events that are new.
+
+    The import's countries go only to events that its rows belong to.
+    """
     saved_ids = {}
     for post, row in matches:
         if post.event_id == event_ids.get(row.event) and post.event_id not in saved_ids:
@@ -84,7 +87,8 @@ def _mark_copies_and_samples(chunk: Chunk, new_posts: list[PostData], never_copi
     """Each event has an original of its own, as the same words may mean other places there."""
     project = chunk.project
     keys = {post.copy_key for post in new_posts}
-    # `in` makes SQLite use the index for is_copy too. One text may have a hundred thousand retweets.
+    # `in` makes SQLite use the index for is_copy too. One text may have a hundred thousand
+    # retweets.
     stored = project.posts.filter(copy_key__in=among(keys), is_copy__in=[False])
     sample_by_key = {}
     originals = set()

@@ -1,4 +1,7 @@
-"""What undoing an import does to each post. People's work stays, and so does what later imports also brought."""
+"""What undoing an import does to each post.
+
+People's work stays, and so does what later imports also brought.
+"""
 
 from collections import defaultdict
 from datetime import UTC, datetime
@@ -71,7 +74,10 @@ def _group_by_import(new_owners: dict[int, int]) -> dict[int, list[int]]:
 
 
 def _list_imported_labels(import_: Import, posts: list[int]) -> None:
-    """Make the Additions for posts that the import added. It saves none, as most are deleted whole."""
+    """Make the Additions for posts that the import added.
+
+    It saves none, as most are deleted whole.
+    """
     import_.additions.filter(post__in=posts).delete()
     own = Post.objects.filter(pk__in=posts)
     additions = []

@@ -7,7 +7,8 @@ from kombu.transport import filesystem, virtual
 
 
 class Channel(filesystem.Channel):
-    # Routes are kept in memory. A file of them that a full disk left empty would stop every later start.
+    # Routes are kept in memory. A file of them that a full disk left empty would stop every later
+    # start.
     supports_fanout = False
     get_table = virtual.Channel.get_table
 

@@ -61,7 +61,10 @@ class Job(models.Model):
         return Job.objects.filter(pk=self.pk, attempt=self.attempt, state=self.State.RUNNING)
 
     def report(self, done: int, total: int, message: str = "") -> None:
-        """Record progress. Raises Stopped if the job should not go on, which rolls back an open transaction."""
+        """Record progress.
+
+        Raises Stopped if the job should not go on, which rolls back an open transaction.
+        """
         self.done = done
         self.total = total
         self.message = message

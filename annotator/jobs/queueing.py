@@ -10,7 +10,8 @@ from annotator.projects.models import Member, Project
 
 logger = logging.getLogger(__name__)
 
-# A worker runs one job of each queue at a time, so that hours of training hold up no import or prediction.
+# A worker runs one job of each queue at a time, so that hours of training hold up no import or
+# prediction.
 QUEUES = ("default", "predict", "train", "experiment", "figures")
 # Any other kind of job goes to "default". A slow download of weights would hold up "predict".
 QUEUE_FOR_KIND = {

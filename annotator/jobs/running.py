@@ -19,7 +19,8 @@ from annotator.projects.errors import Conflict, in_words
 from annotator.projects.models import Project
 
 logger = logging.getLogger(__name__)
-# Does a job and returns its result, or raises ValidationError with the reason. It may be run more than once.
+# Does a job and returns its result, or raises ValidationError with the reason. It may be run more
+# than once.
 Work = Callable[[Job], dict[str, Any]]
 MAX_CRASHES = 3
 MAX_MESSAGE_LENGTH = 1000

@@ -1,6 +1,7 @@
 """A worker gives each job a process of its own.
 
-That way CUDA starts clean, torch's memory goes back when the job ends, and running out of it kills only the job.
+That way CUDA starts clean, torch's memory goes back when the job ends, and running out of it kills
+only the job.
 """
 
 import contextlib

@@ -76,7 +76,10 @@ def stored_files() -> dict[str, os.stat_result]:
 
 
 def _raise_unless_missing(error: OSError) -> None:
-    """A folder that cannot be read must not be left out in silence. A volume's own `lost+found` is not ours."""
+    """A folder that cannot be read must not be left out in silence.
+
+    A volume's own `lost+found` is not ours.
+    """
     if not isinstance(error, FileNotFoundError) and Path(error.filename).name != "lost+found":
         raise error
 

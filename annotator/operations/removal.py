@@ -42,7 +42,8 @@ def import_or_undo(job: Job) -> dict[str, Any]:
 def find_posts(project: Project, ids: Iterable[str] = (), handle: str = "") -> dict[int, str]:
     """From primary key to external id: the posts with these ids, and those that name the account.
 
-    Authors are not stored, so a person's own posts are found only where they are retweeted, or by a Bluesky id.
+    Authors are not stored, so a person's own posts are found only where they are retweeted, or by a
+    Bluesky id.
     """
     found: dict[int, str] = {}
     for external_ids in slices(ids):
@@ -61,7 +62,10 @@ def find_posts(project: Project, ids: Iterable[str] = (), handle: str = "") -> d
 
 
 def delete_posts(project: Project, posts: dict[int, str]) -> dict[str, Any]:
-    """With all the work done on them. A later import does not bring them back, and no release is changed."""
+    """With all the work done on them.
+
+    A later import does not bring them back, and no release is changed.
+    """
     releases = versions_holding(project, set(posts.values()))
     for post_ids in _slices_with_pauses(list(posts)):
         with transaction.atomic():
@@ -75,7 +79,8 @@ def delete_posts(project: Project, posts: dict[int, str]) -> dict[str, Any]:
 def undo(import_: Import, force: bool, progress: Progress) -> dict[str, Any]:
     """Take back the labels that it put on older posts, and delete the posts that it added.
 
-    `force` also deletes those of its posts that people have worked on, unless a later import brought them too.
+    `force` also deletes those of its posts that people have worked on, unless a later import
+    brought them too.
     """
     project = import_.project
     labelled = import_.additions.exclude(post__batch=import_)

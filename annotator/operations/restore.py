@@ -37,7 +37,8 @@ def restore(path: Path, replace: bool, progress: Progress) -> Manifest:
             progress(0, 0, f"Unpacking {len(manifest['files']):,} stored files")
             for name in manifest["files"]:
                 _unpack(archive, name, scratch / name)
-            # SQLite alters tables only with its foreign keys off, and cannot switch them inside a transaction.
+            # SQLite alters tables only with its foreign keys off, and cannot switch them inside a
+            # transaction.
             with connection.constraint_checks_disabled(), transaction.atomic():
                 _lock_all_tables()
                 # Check again, now that nobody can add anything.
@@ -90,7 +91,8 @@ def _check_may_overwrite(archive: zipfile.ZipFile, replace: bool) -> None:
 def _has_data_to_lose(archive: zipfile.ZipFile) -> bool:
     if Project.objects.exists() or User.objects.exists():
         return True
-    # Files that the archive has too are no loss: that is how a home moves from SQLite to PostgreSQL.
+    # Files that the archive has too are no loss: that is how a home moves from SQLite to
+    # PostgreSQL.
     archived = {(entry.filename, entry.file_size) for entry in archive.infolist()}
     for name, stat in stored_files().items():
         if name != "secret_key" and (f"files/{name}", stat.st_size) not in archived:
@@ -141,7 +143,8 @@ def _replace_database(archive: zipfile.ZipFile, manifest: Manifest) -> None:
             plan.append((migration, backwards))
     executor.migrate([], plan)
 
-    # Tables are loaded in any order, but a constraint that a migration just added is checked at once.
+    # Tables are loaded in any order, but a constraint that a migration just added is checked at
+    # once.
     _in_postgres("SET CONSTRAINTS ALL DEFERRED")
     for name, table in tables.models_after(executor.loader, manifest["migrations"]).items():
         description = manifest["tables"][name]

@@ -8,7 +8,10 @@ from annotator.outages import DISK_FULL, outage
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Django's `handler500`, which unlike a middleware also gets the errors of sessions. It needs no database."""
+    """Django's `handler500`, which unlike a middleware also gets the errors of sessions.
+
+    It needs no database.
+    """
     why = outage(sys.exception())
     if why == DISK_FULL:
         detail = _("The server’s disk is full. Tell whoever runs it, and then try again.")

@@ -28,7 +28,8 @@ class Import(models.Model):
     number = models.PositiveIntegerField(default=0)
     by = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
-    # [{"name", "size"}], each with "path" for a command's own file, or "stored" while an upload is kept.
+    # [{"name", "size"}], each with "path" for a command's own file, or "stored" while an upload is
+    # kept.
     files = models.JSONField(default=list)
     options = models.JSONField(default=dict)
     # These commit with each chunk, so that a job that runs again goes on from where it was.

@@ -1,4 +1,7 @@
-"""What the post browser shows of a post. While an item is open, what was said or decided about it stays hidden."""
+"""What the post browser shows of a post.
+
+While an item is open, what was said or decided about it stays hidden.
+"""
 
 from collections import defaultdict
 from typing import Any
@@ -90,7 +93,10 @@ def history(viewer: Member, post: Post) -> dict[str, Any]:
 
 
 def _dropped_spans(post: Post, votes: list[Assignment], mentions: list[Mention]) -> list[dict[str, Any]]:
-    """What annotators marked and labelling did not accept. Later corrections are shown with their mention."""
+    """What annotators marked and labelling did not accept.
+
+    Later corrections are shown with their mention.
+    """
     accepted = {mention.span for mention in mentions if mention.retired_by in ("", Mention.CORRECTION)}
     names_by_span: dict[Span, list[str]] = defaultdict(list)
     for vote in votes:

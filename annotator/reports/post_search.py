@@ -114,7 +114,8 @@ def matching_mentions(filters: Filters) -> QuerySet[Mention]:
     else:
         return mentions
     links = Link.objects.current().filter(mention=OuterRef("pk"))
-    # The cast keeps the database from reading all of a much-mentioned place's links for each mention.
+    # The cast keeps the database from reading all of a much-mentioned place's links for each
+    # mention.
     links = links.alias(place=Cast("toponym_id", TextField())).filter(place__in=toponym_ids)
     return mentions.filter(Exists(links))
 

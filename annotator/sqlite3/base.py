@@ -1,6 +1,7 @@
 """Django's SQLite backend, with transactions that queue for the write lock.
 
-SQLite's own writers sleep and try again, so under load the lock lies idle and some wait far longer than others.
+SQLite's own writers sleep and try again, so under load the lock lies idle and some wait far longer
+than others.
 """
 
 import fcntl

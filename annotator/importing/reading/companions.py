@@ -9,7 +9,7 @@ from annotator.importing.reading import jsons
 from annotator.importing.reading.dates import read_date
 from annotator.importing.reading.files import Source
 from annotator.importing.reading.rows import Entry, LeftOut, Record
-from annotator.importing.reading.social import unescape
+from annotator.importing.reading.twitter import unescape
 
 _BRAT_SPAN = re.compile(r"T\d+\t(?P<type>\S+) (?P<start>\d{1,9}) (?P<end>\d{1,9})\t(?P<text>.*)")
 _REPLY_HANDLES = re.compile(r"(?:@\w+ )*")

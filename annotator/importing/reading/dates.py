@@ -28,7 +28,10 @@ class AmbiguousDate(Unreadable):
 
 
 def read_date(value: Any, order: str) -> datetime:
-    """In UTC, which is also assumed where no zone is given. Raises ValueError if this is no date."""
+    """In UTC, which is also assumed where no zone is given.
+
+    Raises ValueError if this is no date.
+    """
     if isinstance(value, str):
         value = value.strip()
     try:

@@ -6,7 +6,8 @@ from typing import Any
 
 from annotator.importing.reading.rows import Unreadable, quoted_list
 
-# For each role, the names that its column may have: best first, without case, spaces or punctuation.
+# For each role, the names that its column may have: best first, without case, spaces or
+# punctuation.
 _NAMES = {
     "id": "tweetid postid externalid statusid idstr messageid tweetidstr id uri معرف المعرف",
     "text": "fulltext text tweettext posttext tweet rawcontent content tweetcontent message messagetext post body "
@@ -21,11 +22,9 @@ _NAMES = {
     "labels": "locationmentions mentions spans label labels entities location locations",
 }
 _ROLE_OF_NAME: dict[str, str] = {}
-_RANK_OF_NAME: dict[str, int] = {}
-for _role, _names in _NAMES.items():
-    for _rank, _name in enumerate(_names.split()):
-        _ROLE_OF_NAME[_name] = _role
-        _RANK_OF_NAME[_name] = _rank
+for _role in sorted(_NAMES):
+    _ROLE_OF_NAME |= dict.fromkeys(_NAMES[_role].split(), _role)
+_RANK_OF_NAME = {name: rank for rank, name in enumerate(_ROLE_OF_NAME)}
 # Services write these beside each other for one post, and the first is the whole of it.
 _FORMS_OF_ONE_TEXT = (["fulltext", "text"], ["rawcontent", "content"])
 _NOT_IN_A_NAME = re.compile(r"\(.*\)|[\W_]")
@@ -38,7 +37,10 @@ MIN_ROUNDED_NUMBER = 1e15
 
 
 def roles(names: Iterable[Any], chosen_columns: Mapping[str, str]) -> dict[str, Any]:
-    """From what a column can hold to the one of these that holds it. The admin's choice comes first."""
+    """From what a column can hold to the one of these that holds it.
+
+    The admin's choice comes first.
+    """
     normalized = {name: _normalize(name) for name in names}
     columns: dict[str, Any] = {}
     for role, wanted in chosen_columns.items():
@@ -72,7 +74,7 @@ def which_text(texts: list[str]) -> str:
 
 def _best_first(normalized: dict[Any, str]) -> list[Any]:
     known = [name for name in normalized if normalized[name] in _ROLE_OF_NAME]
-    return sorted(known, key=lambda name: (_ROLE_OF_NAME[normalized[name]], _RANK_OF_NAME[normalized[name]]))
+    return sorted(known, key=lambda name: _RANK_OF_NAME[normalized[name]])
 
 
 def _normalize(name: Any) -> str:

@@ -3,14 +3,15 @@
 import contextlib
 import gzip
 import io
-import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import IO, NamedTuple
 
 import webencodings
 
+from annotator.importing.reading.file_names import READABLE, companion_name, is_split, names_completed_by, select_files
 from annotator.importing.reading.rows import LeftOut, Unreadable
 
 MB = 2**20
@@ -33,14 +34,9 @@ _GZIP = b"\x1f\x8b"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED_FLAG = 1
 _COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-JSON = (".json", ".jsonl", ".ndjson", ".js")
-CONLL = (".conll", ".bio", ".bilou", ".iob", ".iob2", ".bioes")
-_READABLE = (*JSON, *CONLL, ".csv", ".tsv", ".tab", ".txt", ".xlsx", ".ann", ".gz")
-_SPLIT = re.compile(r"(train|dev|valid|validation|test)(_unlabeled)?")
-_X_POSTS = re.compile(r"(.*/)?tweets?(-part\d+)?\.js")
-X_LONG_POSTS = "note-tweet.js"
-_HIDDEN = re.compile(r"(^|/)(\.\w|__MACOSX)")
-MAX_NAMED_LEFT_OUT = 50  # An X archive holds thousands of pictures.
+
+# What reading can raise. Most of these are the libraries' errors for a damaged archive.
+READ_ERRORS = (Unreadable, UnicodeError, OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)
 
 # Opens the file of this name that came with the one being read, if there is one.
 Opener = Callable[[str], IO[bytes] | None]
@@ -85,14 +81,17 @@ class Source(NamedTuple):
 
     def is_companion(self) -> bool:
         """Whether this file is read along with another one that came, and not by itself."""
-        for name in _names_completed_by(self.name):
+        for name in names_completed_by(self.name):
             if stream := self.open_other(name):
                 stream.close()
                 return True
         return False
 
     def text(self, encoding: str) -> Iterator[str]:
-        """From the start, in pieces. Bytes that are not text become surrogates, and spoil only their own row."""
+        """From the start, in pieces.
+
+        Bytes that are not text become surrogates, and spoil only their own row.
+        """
         self.stream.seek(0)
         return webencodings.iter_decode(self._blocks(), encoding, errors="surrogateescape")[0]
 
@@ -112,32 +111,6 @@ class Source(NamedTuple):
         while block := self.stream.read(BLOCK):
             _check_unpacked_size(self.stream.tell(), self.max_bytes)
             yield block
-
-
-def companion_name(name: str) -> str:
-    """brat keeps a text's labels in another file, and an X archive the rest of its long posts."""
-    if name.endswith(".txt"):
-        return name.removesuffix(".txt") + ".ann"
-    if _X_POSTS.fullmatch(name):
-        return _beside(name, X_LONG_POSTS)
-    return ""
-
-
-def _names_completed_by(name: str) -> list[str]:
-    if name.endswith(".ann"):
-        return [name.removesuffix(".ann") + ".txt"]
-    if PurePosixPath(name).name == X_LONG_POSTS:
-        return [_beside(name, "tweets.js"), _beside(name, "tweet.js")]
-    return []
-
-
-def _beside(name: str, other: str) -> str:
-    folder, slash, _ = name.rpartition("/")
-    return folder + slash + other
-
-
-def is_split(name: str) -> bool:
-    return bool(_SPLIT.fullmatch(PurePosixPath(name).stem))
 
 
 def check_size(size: int) -> None:
@@ -164,7 +137,7 @@ def sources(name: str, stream: IO[bytes], open_other: Opener = no_other_files) -
 
     members, left_out = select_files(name, names)
     if not members:
-        raise Unreadable(f"The archive holds no file of posts. These are read: {' '.join(_READABLE[:-1])}.")
+        raise Unreadable(f"The archive holds no file of posts. These are read: {' '.join(READABLE[:-1])}.")
     yield from left_out
     for member in members:
         with archive.open(member) as inner:
@@ -191,43 +164,6 @@ def open_zip(stream: IO[bytes], max_bytes: int) -> zipfile.ZipFile:
         if member.header_offset < 0 or member.compress_type not in _COMPRESSIONS:
             raise Unreadable("The archive is damaged, or packed in an unusual way. Unpack it first.")
     return archive
-
-
-def select_files(folder: str, names: Iterable[str]) -> tuple[list[str], list[LeftOut]]:
-    """The files of an archive or a folder that hold posts, and why each of the others is not read."""
-    visible = [name for name in sorted(names) if not _HIDDEN.search(name)]
-    from_x = any(_X_POSTS.fullmatch(name) for name in visible)
-    paths = [PurePosixPath(name) for name in visible]
-    release_folders = {path.parent for path in paths if path.name == "manifest.json"}
-    taken = []
-    left_out = []
-    for name in visible:
-        reason = _why_not_read(PurePosixPath(name), from_x, release_folders)
-        if reason:
-            left_out.append(LeftOut(f"{folder}/{name}", 1, reason))
-        else:
-            taken.append(name)
-    if len(left_out) > MAX_NAMED_LEFT_OUT:
-        unnamed = len(left_out) - MAX_NAMED_LEFT_OUT
-        rest = LeftOut(folder, 1, f"{unnamed:,} more of its files were not read, for like reasons.")
-        left_out.sort(key=lambda note: note.file.count("/"))
-        left_out = [*left_out[:MAX_NAMED_LEFT_OUT], rest]
-    return taken, left_out
-
-
-def _why_not_read(path: PurePosixPath, from_x: bool, release_folders: set[PurePosixPath]) -> str:
-    if from_x:  # The archive also holds its owner's private messages.
-        is_read = _X_POSTS.fullmatch(path.name) or path.name == X_LONG_POSTS
-        return "" if is_read else "Of an X archive, only the owner's own posts are read."
-    if path.parent in release_folders and not (path.suffix == ".jsonl" and is_split(path.name)):
-        return "Of a release, only the train, dev and test JSONL files are read. They hold every post."
-    if path.stem.lower() in ("readme", "license", "licence"):
-        return "The file describes the others, and was not read."
-    if path.suffix.lower() == ".zip":
-        return "An archive inside another, or in a folder, is not read. Import it by itself."
-    if path.suffix.lower() not in _READABLE:
-        return "This kind of file is not read."
-    return ""
 
 
 def starts_with(stream: IO[bytes], magic: bytes) -> bool:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from annotator.importing.options import Options
-from annotator.importing.reading import companions, conll, files, jsons, social, tables, workbooks
+from annotator.importing.reading import companions, conll, file_names, files, jsons, social, tables, workbooks
 from annotator.importing.reading.files import Source
 from annotator.importing.reading.rows import Document, Entry, LeftOut, Skip, Unreadable
 
@@ -20,7 +20,7 @@ def documents(source: Source, options: Options) -> Iterator[Document | LeftOut]:
         return
     elif source.path.suffix == ".ann":
         raise Unreadable("These are brat's labels. Import them together with the .txt file of the same name.")
-    elif source.path.name == files.X_LONG_POSTS:
+    elif source.path.name == file_names.X_LONG_POSTS:
         raise Unreadable("These are the long posts of an X archive. Import them together with its tweets.js.")
     else:
         yield Document(source.name, partial(_read_text, source, options))
@@ -50,12 +50,12 @@ def _read_text(source: Source, options: Options) -> Iterator[Entry]:
     with source.companion() as companion:
         if companion and suffix == ".txt":
             yield from companions.read_brat(source, companion, encoding)
-        elif suffix in files.JSON or jsons.looks_like_json(start):
+        elif suffix in file_names.JSON or jsons.looks_like_json(start):
             posts = posts_in_json(jsons.values(source.text(encoding)))
             if companion:
                 posts = companions.with_long_posts(posts, companion, encoding)
             yield from posts
-        elif suffix in files.CONLL or conll.looks_like_conll(start.splitlines()[: conll.HEAD_LINES]):
+        elif suffix in file_names.CONLL or conll.looks_like_conll(start.splitlines()[: conll.HEAD_LINES]):
             yield from conll.read_conll(source.name, source.lines(encoding), options.columns)
         else:
             yield from _read_table_or_lines(source, options)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotator.importing.reading.files import MAX_ROW, TOO_LONG
-from annotator.importing.reading.rows import Unreadable
+from annotator.importing.reading.rows import Record, Unreadable
 
 MAX_DEPTH = 100
 TOO_DEEP = "The JSON is nested too deeply."
@@ -50,7 +50,10 @@ class _Buffer:
         self.line = 1
 
     def read_more(self) -> bool:
-        """Double the unread text, so that a long value is parsed only a few times. False at the end."""
+        """Double the unread text, so that a long value is parsed only a few times.
+
+        False at the end.
+        """
         self.text = self.text[self.position :]
         self.position = 0
         unread = len(self.text)
@@ -140,3 +143,13 @@ def values(pieces: Iterator[str]) -> Iterator[tuple[int, Any]]:
 def _not_json(error: Exception) -> str:
     detail = error.msg if isinstance(error, json.JSONDecodeError) else "a number is too long"
     return f"This is not valid JSON ({detail.removesuffix(' at')})."
+
+
+def get_nested(value: Any, *path: str) -> Any:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def dicts_in(value: Any) -> list[Record]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

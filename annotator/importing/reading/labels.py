@@ -34,7 +34,10 @@ def as_list(value: Any) -> list[Any] | None:
 
 
 def mentions_in(value: Any, certain: bool) -> list[Any] | None:
-    """The mentions in a field or cell. Unless its name makes it `certain`, it may hold topics or accounts instead."""
+    """The mentions in a field or cell.
+
+    Unless its name makes it `certain`, it may hold topics or accounts instead.
+    """
     items = as_list(value)
     if items is not None:
         is_mentions = certain or not items or any(map(_is_typed_mark, items[:MAX_MARKS]))
@@ -119,7 +122,10 @@ def is_doccano(record: Record, items: list[Any]) -> bool:
 
 
 def prodigy_answer(record: Record) -> str:
-    """Which of Prodigy's buttons the annotator pressed. Only `accept` vouches for the row's spans."""
+    """Which of Prodigy's buttons the annotator pressed.
+
+    Only `accept` vouches for the row's spans.
+    """
     answer = record.get("answer")
     return answer if answer in ("accept", "reject", "ignore") else ""
 
@@ -165,3 +171,14 @@ def _label_studio_annotations(task: Record, with_predictions: bool, gold: bool) 
     # An export may give only the predictions' ids.
     predictions = task.get("predictions") or []
     return [prediction for prediction in predictions if isinstance(prediction, dict)][-1:]
+
+
+def is_labelled(value: Record) -> bool:
+    """A row that brings offsets keeps its text as it is."""
+    if any(isinstance(value.get(key), list) for key in ("location_mentions", "spans", "label", "entities")):
+        return True
+    return any(isinstance(field, list) and _holds_spans(field) for field in value.values())
+
+
+def _holds_spans(field: list[Any]) -> bool:
+    return bool(field) and not isinstance(field[0], str) and looks_like_labels(field)

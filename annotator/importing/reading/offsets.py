@@ -1,6 +1,7 @@
 """Offsets that count something other than code points.
 
-doccano counts UTF-16 units, or grapheme clusters if its project is set so, and its export does not say which.
+doccano counts UTF-16 units, or grapheme clusters if its project is set so, and its export does not
+say which.
 """
 
 import bisect

@@ -99,7 +99,8 @@ class PhrasePlacer:
     def __init__(self, post: PostText) -> None:
         self.post = post
         self.taken = bytearray(len(post.text))
-        # Each phrase's occurrences in order, by their penalty and exact spelling (None for any spelling).
+        # Each phrase's occurrences in order, by their penalty and exact spelling (None for any
+        # spelling).
         self.queues: dict[str, dict[tuple[int, str | None], deque[Offsets]]] = {}
 
     def take(self, start: int, end: int) -> None:

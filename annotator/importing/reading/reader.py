@@ -1,25 +1,20 @@
-"""One way in for every format."""
+"""Reading a file of any format into checked rows."""
 
-import contextlib
 import itertools
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from annotator.importing.options import Options
-from annotator.importing.reading import files, formats, labels, offsets, tagged
-from annotator.importing.reading.dates import date_order
-from annotator.importing.reading.fields import roles
-from annotator.importing.reading.records import MAX_TEXT, FileHints, RecordParser
+from annotator.importing.reading import file_names, files, formats, labels, tagged
+from annotator.importing.reading.hints import FileHints
+from annotator.importing.reading.records import RecordParser
 from annotator.importing.reading.repair import map_types, repair
 from annotator.importing.reading.rows import (
     ColumnNeeded,
     Document,
     LeftOut,
-    Mark,
     Record,
     Rejected,
     Row,
@@ -28,14 +23,10 @@ from annotator.importing.reading.rows import (
 )
 
 Item = Row | Rejected | Skip | LeftOut
-DATES_SCANNED = 200_000
-OFFSETS_SCANNED = 5000
+
 # A preview offers this many columns, from this many layouts of each file.
 MAX_COLUMNS = 200
 MAX_LAYOUTS_SHOWN = 20
-# What the libraries raise for a damaged archive.
-_ARCHIVE_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)
-_READ_ERRORS = (Unreadable, UnicodeError, *_ARCHIVE_ERRORS)
 
 
 class Reader:
@@ -43,8 +34,8 @@ class Reader:
 
     `Reader(options, options.type_codes(project)).path("posts.csv")`
 
-    With `keep_untyped`, a mention whose type is unknown or missing stays, with the type "".
-    With `most_rows`, only the start of each file or sheet is read.
+    With `keep_untyped`, a mention whose type is unknown or missing stays, with the type "". With
+    `max_rows`, only the start of each file or sheet is read.
     """
 
     def __init__(
@@ -70,14 +61,15 @@ class Reader:
                     yield source
                 else:
                     yield from self._read_source(source)
-        except _READ_ERRORS as error:
+        except files.READ_ERRORS as error:
             yield Rejected(name, 1, self._explain(error))
 
     def records(self, values: Iterable[Any], name: str = "posts") -> Iterator[Item]:
         """Rows that a program holds, each as a line of JSONL would be."""
         numbered = list(enumerate(values, 1))
         document = Document(name, partial(formats.posts_in_json, numbered))
-        parser = RecordParser(name, name, files.UNNAMED, self.options, self._hints(document))
+        hints = FileHints(document, self.options.columns)
+        parser = RecordParser(name, name, files.UNNAMED, self.options, hints)
         return self._read_document(document, parser)
 
     def _explain(self, error: Exception) -> str:
@@ -85,7 +77,9 @@ class Reader:
             self._note_columns(error.names)
         if isinstance(error, UnicodeError):
             return "From here on the file is not in the encoding that it was read in. Give its own with --encoding."
-        return str(error) if isinstance(error, Unreadable) else "The file is damaged or cut short from here on."
+        if isinstance(error, Unreadable):
+            return str(error)
+        return "The file is damaged or cut short from here on."
 
     def _read_source(self, source: files.Source) -> Iterator[Item]:
         is_empty = True
@@ -94,18 +88,19 @@ class Reader:
                 if isinstance(document, LeftOut):
                     yield document
                     continue
-                hints = self._hints(document, source.stream)
+                hints = FileHints(document, self.options.columns, source.stream)
                 parser = RecordParser(document.name, source.path.stem, source.event, self.options, hints)
                 for item in self._read_document(document, parser):
                     is_empty = is_empty and isinstance(item, LeftOut)
                     yield item
-        except _READ_ERRORS as error:
+        except files.READ_ERRORS as error:
             yield Rejected(source.name, 1, self._explain(error))
             return
         # A release's split may be empty.
-        if not is_empty or source.is_companion() or files.is_split(source.name):
+        if not is_empty or source.is_companion() or file_names.is_split(source.name):
             return
-        # An archive may hold an empty file beside full ones, as doccano's does for a member who did nothing.
+        # An archive may hold an empty file beside full ones, as doccano's does for a member who did
+        # nothing.
         note = LeftOut if source.archive else Rejected
         yield note(source.name, 1, "The file holds no posts.")
 
@@ -131,7 +126,7 @@ class Reader:
                     yield Rejected(document.name, line, str(entry)), False
                 else:
                     yield entry, False
-        except _READ_ERRORS as error:
+        except files.READ_ERRORS as error:
             yield Rejected(document.name, line + 1, self._explain(error)), False
 
     def _read_row(self, line: int, record: Record, parser: RecordParser) -> Row | Rejected:
@@ -153,62 +148,23 @@ class Reader:
                 repair(row)
         return row
 
-    def _hints(self, document: Document, stream: IO[bytes] | None = None) -> FileHints:
-        @cache
-        def columns_of(names: tuple[str, ...]) -> dict[str, str]:
-            return roles(names, self.options.columns)
-
-        def cell(role: str, record: Record) -> Any:
-            return record.get(columns_of(tuple(record)).get(role, ""))
-
-        def order_of_dates() -> str:
-            """01/02/2024 is settled by a 25/02/2024 further down its column."""
-            scanned = _scan(document, stream, DATES_SCANNED)
-            orders = {date_order(cell("date", record)) for record in scanned}
-            orders.discard("")
-            return orders.pop() if len(orders) == 1 else ""
-
-        def marked_posts() -> Iterator[tuple[str, list[Mark]]]:
-            for record in _scan(document, stream, OFFSETS_SCANNED):
-                text = cell("text", record)
-                items = labels.as_list(cell("labels", record))
-                if items and isinstance(text, str) and len(text) <= MAX_TEXT:
-                    with contextlib.suppress(Unreadable):
-                        yield text, labels.read_marks(items)
-
-        def units_of_offsets() -> list[str]:
-            return offsets.likeliest_units(marked_posts())
-
-        return FileHints(cache(order_of_dates), cache(units_of_offsets))
-
 
 def _open_if_there(name: str) -> IO[bytes] | None:
     return Path(name).open("rb") if Path(name).is_file() else None
 
 
-def _scan(document: Document, stream: IO[bytes] | None, limit: int) -> Iterator[Record]:
-    """Reads a document from its top while it is being read, and then puts its stream back."""
-    position = stream.tell() if stream else 0
-    with contextlib.suppress(*_READ_ERRORS):  # The reading proper reports these.
-        for _, entry in itertools.islice(document.read(), limit):
-            if isinstance(entry, dict):
-                yield entry
-    if stream:
-        stream.seek(position)
-
-
 def _join_label_studio_rows(items: Iterable[tuple[Item, bool]]) -> Iterator[Item]:
     """Label Studio's rows of one post, which follow one another, are one row to us."""
     pending: Row | None = None
-    for item, is_partial in items:
-        if pending and is_partial and isinstance(item, Row) and _continues(pending, item):
+    for item, is_label_studio_row in items:
+        if pending and is_label_studio_row and isinstance(item, Row) and _continues(pending, item):
             pending.labels |= item.labels
             pending.repairs += item.repairs
             continue
         if pending:
             yield pending
             pending = None
-        if is_partial and isinstance(item, Row):
+        if is_label_studio_row and isinstance(item, Row):
             pending = item
         else:
             yield item

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from annotator.importing.options import Options
@@ -10,9 +9,9 @@ from annotator.importing.post_ids import id_from_text
 from annotator.importing.reading import labels, offsets, tagged
 from annotator.importing.reading.dates import AmbiguousDate, read_date
 from annotator.importing.reading.fields import likely_texts, read_id, roles, which_text
-from annotator.importing.reading.rows import LeftOut, Mark, Record, Row, Unreadable, quoted, quoted_list
+from annotator.importing.reading.hints import FileHints
+from annotator.importing.reading.rows import MAX_TEXT, LeftOut, Mark, Record, Row, Unreadable, quoted, quoted_list
 
-MAX_TEXT = 50_000
 MAX_LAYOUTS = 1000
 MAX_NAME = 200
 MAX_THREAD_ID = 300
@@ -31,13 +30,6 @@ class Layout(NamedTuple):
     columns: dict[str, str]  # from a role to the column's name
     likely_texts: list[str]
     unread: list[str]
-
-
-class FileHints(NamedTuple):
-    """What one row cannot show, but the whole file may. Each looks through the file when it is first called."""
-
-    date_order: Callable[[], str]
-    offset_units: Callable[[], list[str]]
 
 
 class RecordParser:
@@ -205,7 +197,7 @@ class RecordParser:
             try:
                 row.posted_at = read_date(value, self.options.dates)
             except AmbiguousDate:
-                row.posted_at = read_date(value, self.hints.date_order())
+                row.posted_at = read_date(value, self.hints.date_order)
         except ValueError:
             if str(value).strip():
                 row.repairs.append(f"The date {quoted(value)} cannot be read, so the post has none.")
@@ -272,7 +264,7 @@ class RecordParser:
         marks = labels.read_marks(items)
         if self.options.offsets:
             return offsets.in_code_points(marks, text, self.options.offsets)
-        return offsets.convert_ambiguous(marks, text, self.hints.offset_units)
+        return offsets.convert_ambiguous(marks, text, lambda: self.hints.offset_units)
 
     def _annotator(self, named: str) -> str:
         if named:

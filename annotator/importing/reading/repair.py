@@ -22,7 +22,8 @@ _VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}]")
 def map_types(row: Row, codes: Mapping[str, str], keep_untyped: bool = False) -> None:
     """Turn the file's type names into our codes.
 
-    With one that is unknown, the row keeps no labels. With `keep_untyped`, that mention has the type "" instead.
+    With one that is unknown, the row keeps no labels. With `keep_untyped`, that mention has the
+    type "" instead.
     """
     unknown = []
     for annotator, marks in row.labels.items():
@@ -73,7 +74,10 @@ def _repaired(marks: list[Mark], post: PostText, repairs: list[str]) -> list[Mar
 
 
 def _placing_order(mark: Mark) -> float:
-    """Marks with offsets go first. Then longer phrases do, so that “York” is not looked for inside “New York”."""
+    """Marks with offsets go first.
+
+    Then longer phrases do, so that “York” is not looked for inside “New York”.
+    """
     if mark.start >= 0:
         return -math.inf
     return -len(mark.text or "")
@@ -123,7 +127,10 @@ def _without_overlaps(marks: list[Mark], post: PostText, repairs: list[str]) -> 
 
 
 def align_to_post(row: Row, text: str) -> bool:
-    """Move a row's marks onto the text that the project holds for its id. False if that is another text."""
+    """Move a row's marks onto the text that the project holds for its id.
+
+    False if that is another text.
+    """
     if not row.text:
         if row.checksum and not fits_checksum(text, row.checksum):
             return False
@@ -149,7 +156,8 @@ def align_to_post(row: Row, text: str) -> bool:
 def _aligned(one: str, other: str) -> dict[int, int]:
     """From offsets in one text to those in the other. Empty if they are not the same post.
 
-    Published copies of a post differ in white space, escapes, and what was masked along with its handles.
+    Published copies of a post differ in white space, escapes, and what was masked along with its
+    handles.
     """
     offsets = _compared_offsets(one)
     other_offsets = _compared_offsets(other)

@@ -10,6 +10,7 @@ from modelserver.text.masking import mask
 from modelserver.text.spans import Span
 
 Record = dict[str, Any]
+MAX_TEXT = 50_000
 MAX_QUOTED = 60
 MAX_MASKED = 500
 
@@ -58,7 +59,10 @@ class Rejected(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """A mention as a file gives it: by offsets, by its text, or both. Without offsets, both are -1."""
+    """A mention as a file gives it: by offsets, by its text, or both.
+
+    Without offsets, both are -1.
+    """
 
     start: int
     end: int
@@ -125,3 +129,9 @@ def quoted(value: object) -> str:
 def quoted_list(values: list[str], limit: int = 30) -> str:
     shown = ", ".join(quoted(value) for value in values[:limit])
     return shown if len(values) <= limit else f"{shown} and {len(values) - limit:,} more"
+
+
+# Why the services' exports may hold a row with no post to store.
+NOT_A_POST = Skip("were notices or errors from the service, not posts")
+NO_TEXT = Skip("held a picture or a link and no text")
+PRIVATE = Skip("were private messages")

@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from annotator.importing.reading import social
+from annotator.importing.reading import twitter
 from annotator.importing.reading.fields import likely_texts, roles, which_text
 from annotator.importing.reading.rows import ColumnNeeded, Entry, Unreadable
 
@@ -138,7 +138,7 @@ def _cells(lines: Iterator[str], header: Header, space_after_separator: bool) ->
 def table_records(rows: Iterable[Cells], header: Header, chosen_columns: Mapping[str, str]) -> Iterator[Entry]:
     _check_text_column(header, chosen_columns)
     width = len(header.names)
-    from_twarc = social.is_twarc_table(header.names)
+    from_twarc = twitter.is_twarc_table(header.names)
     for line, cells in rows:
         if isinstance(cells, Unreadable):
             yield line, cells
@@ -149,4 +149,4 @@ def table_records(rows: Iterable[Cells], header: Header, chosen_columns: Mapping
             yield line, Unreadable(reason)
         else:
             record = dict(itertools.zip_longest(header.names, cells[:width], fillvalue=""))
-            yield line, social.twarc_row(record) if from_twarc else record
+            yield line, twitter.twarc_row(record) if from_twarc else record

@@ -58,7 +58,8 @@ def tagged_post(words: list[str], tags: list[str], own_text: str = "") -> Record
     if own_text and (aligned := _align_tokens(words, own_text)):
         text, tokens = own_text, aligned
     bilou = [_AS_BILOU.get(tag[0], tag[0]) + tag[1:] for tag in tags]
-    # Where the tokens do not spell the file's own text, the repair of mentions finds each by its words.
+    # Where the tokens do not spell the file's own text, the repair of mentions finds each by its
+    # words.
     spans = []
     for span in from_tags(tokens, bilou):
         spans.append(span._asdict() | {"text": text[span.start : span.end]})

@@ -15,7 +15,8 @@ from annotator.importing.reading.fields import MIN_ROUNDED_NUMBER
 from annotator.importing.reading.files import BLOCK, MB, Source, open_zip
 from annotator.importing.reading.rows import Document, Entry, LeftOut, Unreadable, quoted
 
-# A workbook's XML takes far longer to read than other text of its size, so it has limits of its own.
+# A workbook's XML takes far longer to read than other text of its size, so it has limits of its
+# own.
 MAX_RATIO = 100
 MIN_UNPACKED = 2 * MB
 MAX_ROW_ELEMENTS = 100_000  # Excel allows 16,384 cells, of a few elements each.

@@ -1,4 +1,7 @@
-"""An import's reasons name the command's options. On a page they name the preview's fields instead."""
+"""An import's reasons name the command's options.
+
+On a page they name the preview's fields instead.
+"""
 
 import re
 

@@ -73,7 +73,10 @@ def _why_no_figures(member: Member) -> dict[str, bool]:
 
 
 def _confusion_matrix(project: Project, cells: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The lower triangle, as neither of two people comes first. The last row is for spans that one of them missed."""
+    """The lower triangle, as neither of two people comes first.
+
+    The last row is for spans that one of them missed.
+    """
     counts = {}
     for cell in cells:
         types = frozenset(code or "" for code in cell["types"])

@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotator.importing.chunks import Chunk
 from annotator.importing.import_report import report, summary
 from annotator.importing.options import CHOICES, Options
-from annotator.importing.reading.files import companion_name, select_files
+from annotator.importing.reading.file_names import companion_name, select_files
 from annotator.importing.reading.rows import LeftOut
 from annotator.importing.tasks import run_import
 from annotator.jobs.running import run_now
