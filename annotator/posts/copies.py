@@ -15,6 +15,10 @@ _RETWEET_MARK = re.compile(r"\b(?:via|RT|MT|عبر) *(?=@)")
 _MAY_BE_MASKED = re.compile(r"[\d@](?:(?<=\w@)|(?:\W{0,3}+\d){6})")
 _ARABIC = re.compile("[\u0621-\u06ff]+")
 _LATIN = re.compile("[a-z]+")
+# An enum's value is slow to look up, and every imported post needs one.
+_CONTROL = Sample.CONTROL.value
+_DEV = Sample.DEV.value
+_POOL = Sample.POOL.value
 
 
 class _FoldingTable(dict[int, str]):
@@ -60,8 +64,8 @@ def sample_for(key: int, control_share: float) -> str:
     # Twenty of the key's bits, as a number from 0 to 1.
     draw = (key >> 24) % 2**20 / 2**20
     if draw < control_share:
-        return Sample.CONTROL.value
+        return _CONTROL
     # The dev sample is half the size of the control sample.
     if draw < 1.5 * control_share:
-        return Sample.DEV.value
-    return Sample.POOL.value
+        return _DEV
+    return _POOL
