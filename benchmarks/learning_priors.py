@@ -1,8 +1,9 @@
-"""Fits, to IDRISI's train split, the weights that a project starts with: those in modelserver/{cold,ranking}.py."""
+"""Fits the weights that a project starts with to IDRISI's train split, and rewrites their files in modelserver."""
 
 import json
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 
 from benchmarks.learning_setup import Data
 
@@ -13,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 
 from annotator.learning.ranker_training import Replay, links_of
 from annotator.projects.models import Project
-from modelserver.linking.ranker import LinearRanker
+from modelserver.linking.ranker import PRIOR_FILE, LinearRanker
 from modelserver.tagging import gazetteer_tagger
 from modelserver.tagging.base_models import DEFAULT_BASES, find_base
 from modelserver.tagging.gazetteer_matches import word_key
@@ -52,12 +53,10 @@ def without_countries(examples: list[Example]) -> list[Example]:
     return [example._replace(matches=[it._replace(local=None) for it in example.matches]) for example in examples]
 
 
-def show(name: str, weights: dict[str, float]) -> None:
-    print(
-        name,
-        "=",
-        json.dumps({clue: round(weight, 1) for clue, weight in sorted(weights.items()) if abs(weight) > 0.05}),
-    )
+def save(weights: dict[str, float], file: Path) -> None:
+    rounded = {name: round(weight, 1) for name, weight in sorted(weights.items()) if abs(weight) > 0.05}
+    file.write_text(json.dumps(rounded, indent=2) + "\n")
+    print(f"Wrote {len(rounded)} weights to {file}")
 
 
 def tagger(data: Data) -> None:
@@ -71,11 +70,12 @@ def tagger(data: Data) -> None:
     gazetteer_tagger.ALONE = fit_clues(
         ((it, gazetteer_tagger.clues(it)) for it in both + without_countries(both[::2])), damping=0.5
     )
-    show("ALONE", gazetteer_tagger.ALONE)
+    save(gazetteer_tagger.ALONE, gazetteer_tagger.ALONE_FILE)
     read = english[1::5]
     guesses = TransformerTagger(find_base(DEFAULT_BASES["en"]).folder).guess(read)
     pairs = zip(read + without_countries(read), guesses * 2, strict=True)
-    show("WITH_NER", fit_clues((example, gazetteer_tagger.clues_with_ner(example, ner)) for example, ner in pairs))
+    with_ner = fit_clues((example, gazetteer_tagger.clues_with_ner(example, ner)) for example, ner in pairs)
+    save(with_ner, gazetteer_tagger.WITH_NER_FILE)
 
 
 def ranker(data: Data) -> None:
@@ -95,7 +95,7 @@ def ranker(data: Data) -> None:
     fitted.fit(
         [it for it in examples if not (it.gold and "city" in it.levels and it.gold["level"] in ("state", "county"))]
     )
-    show("PRIOR", fitted.weights)
+    save(fitted.weights, PRIOR_FILE)
 
 
 if __name__ == "__main__":

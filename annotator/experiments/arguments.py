@@ -2,13 +2,13 @@
 
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from django.core.management import CommandParser
 
 from modelserver.experiments.systems import OPTIONS, Settings, flag
-from modelserver.tagging.tagger import Progress
+from modelserver.progress import Progress
 
 
 def add_settings(parser: CommandParser, names: Iterable[str], defaults: Settings) -> None:
@@ -26,10 +26,11 @@ def given_settings(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: options[name] for name in OPTIONS if options.get(name) is not None}
 
 
-def now_and_then(report: Progress, seconds: float) -> Progress:
+def throttled(report: Callable[[int, int], None], seconds: float) -> Progress:
+    """Pass a step on only if the last one passed on was at least `seconds` ago."""
     last = time.monotonic()
 
-    def progress(done: int, total: int) -> None:
+    def progress(done: int, total: int, message: str = "") -> None:
         nonlocal last
         if time.monotonic() - last >= seconds:
             last = time.monotonic()
@@ -39,4 +40,4 @@ def now_and_then(report: Progress, seconds: float) -> Progress:
 
 
 def on_stderr() -> Progress:
-    return now_and_then(lambda done, total: print(f"Step {done:,} of {total:,}", file=sys.stderr), 10)
+    return throttled(lambda done, total: print(f"Step {done:,} of {total:,}", file=sys.stderr), seconds=10)

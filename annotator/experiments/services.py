@@ -17,7 +17,7 @@ from annotator.releases.models import FULL, Release
 from modelserver.experiments.corpus import SPLITS, read_release
 from modelserver.experiments.systems import Refused, check_transfer, checked
 from modelserver.experiments.transfer import Transfer
-from modelserver.tagging.tagger import Progress
+from modelserver.progress import Progress
 
 SPLIT_FILES = [f"{split}.jsonl" for split in SPLITS]
 

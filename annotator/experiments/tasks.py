@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
-from annotator.experiments.arguments import now_and_then
+from annotator.experiments.arguments import throttled
 from annotator.experiments.models import Experiment
 from annotator.experiments.services import SPLIT_FILES, Plan, run_plan
 from annotator.jobs.models import Job
@@ -18,7 +18,7 @@ def experiment(job: Job) -> dict[str, Any]:
     job.report(0, 0, "Reading the release and loading the model…")
     with tempfile.TemporaryDirectory() as root:
         source = job.args["source"] and _fetched(releases.get(pk=job.args["source"]), Path(root, "source"))
-        progress = now_and_then(lambda done, total: job.report(done, total, f"Step {done:,} of at most {total:,}"), 1)
+        progress = throttled(lambda done, total: job.report(done, total, f"Step {done:,} of at most {total:,}"), 1)
         result = run_plan(Plan(**job.args["plan"]), _fetched(release, Path(root, "target")), source, progress)
     with transaction.atomic():
         job.report(1, 1)  # A cancelled job keeps nothing.

@@ -13,8 +13,9 @@ from annotator.projects.models import Project
 from annotator.workflow.models import Task, TaskState
 from annotator.workflow.new_tasks import label_rank, set_ranks
 from annotator.workflow.stages import Stage
+from modelserver.progress import Progress
 from modelserver.tagging.active_learning import UNCERTAINTIES, most_informative
-from modelserver.tagging.tagger import Example, Guess, Progress
+from modelserver.tagging.tagger import Example, Guess
 
 PICKED = 60
 CONSIDERED = 1000

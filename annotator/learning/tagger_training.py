@@ -17,10 +17,11 @@ from annotator.learning.taggers import ProjectTagger, Readings, base_names
 from annotator.learning.triggers import forget_if_outdated
 from annotator.posts.models import Post
 from modelserver.evaluation.span_scores import summary
+from modelserver.progress import Progress
 from modelserver.tagging import crf
 from modelserver.tagging.base_models import GPU_BASES, Base, NoWeights, find_base
 from modelserver.tagging.ensemble import blend
-from modelserver.tagging.tagger import Progress, choose
+from modelserver.tagging.tagger import choose
 
 Kind = Version.Kind
 # The parts of a quick learner's twin, which has not seen the held-out slice and so can be judged on it.

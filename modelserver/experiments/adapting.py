@@ -11,8 +11,9 @@ from transformers import AutoModelForMaskedLM
 from modelserver.experiments.encoders import Splitter, load, padded, repeatable, schedule
 from modelserver.experiments.passages import passages
 from modelserver.experiments.systems import Refused, Settings
+from modelserver.progress import Progress, no_progress
 from modelserver.tagging import devices, training
-from modelserver.tagging.tagger import Example, Progress, quietly
+from modelserver.tagging.tagger import Example
 
 HIDDEN_SHARE = 0.15
 HELD_OUT, MOST_HELD_OUT = 10, 500  # one post in so many shows whether it helps
@@ -23,7 +24,7 @@ class Masked(NamedTuple):
     hidden: dict[int, int]  # by position, the piece that was there
 
 
-def adapt(texts: Sequence[str], settings: Settings, out: Path, progress: Progress = quietly) -> dict[str, float]:
+def adapt(texts: Sequence[str], settings: Settings, out: Path, progress: Progress = no_progress) -> dict[str, float]:
     """Saves it as `transformers` reads it. Returns the loss on held-out posts before and after."""
     read = passages([Example(text) for text in dict.fromkeys(texts)], settings.clean)
     if len(read) < HELD_OUT:

@@ -11,15 +11,15 @@ from modelserver.experiments.systems import Settings
 from modelserver.gazetteer.toponyms import Toponym, same_place
 from modelserver.linking.candidates import LinkExample
 from modelserver.linking.ranker import Ranker
+from modelserver.progress import Progress, no_progress
 from modelserver.tagging import devices, training
-from modelserver.tagging.tagger import Progress, quietly
 
 Pair = tuple[str, str, int]  # the mention, the toponym, and 1 if that is what it means
 MOST_PIECES = 160
 
 
 class BertLmd(Ranker):
-    def __init__(self, settings: Settings, dev: Sequence[LinkExample] = (), progress: Progress = quietly) -> None:
+    def __init__(self, settings: Settings, dev: Sequence[LinkExample] = (), progress: Progress = no_progress) -> None:
         """`dev` chooses the epoch."""
         self.settings, self.dev, self.progress = settings, [it for it in dev if it.gold], progress
         self.model, self.tokenizer = load(

@@ -13,8 +13,9 @@ from modelserver.experiments.stanford import StanfordTagger
 from modelserver.experiments.systems import Settings, System
 from modelserver.linking.candidates import LinkExample
 from modelserver.linking.ranker import LinearRanker, Ranker
+from modelserver.progress import Progress
 from modelserver.tagging.gazetteer_matches import Lookup
-from modelserver.tagging.tagger import Progress, Tagger
+from modelserver.tagging.tagger import Tagger
 
 
 def tagger(name: str, settings: Settings, corpora: Sequence[Corpus], lookup: Lookup) -> Tagger:

@@ -11,7 +11,8 @@ from modelserver.experiments.encoders import Splitter, filled, load, padded, tun
 from modelserver.experiments.neural import NeuralTagger
 from modelserver.experiments.passages import Passage, sure
 from modelserver.experiments.systems import Refused, Settings
-from modelserver.tagging.tagger import Example, Guess, Progress, quietly
+from modelserver.progress import Progress, no_progress
+from modelserver.tagging.tagger import Example, Guess
 from modelserver.text.bio import from_tags
 from modelserver.text.spans import Span
 from modelserver.text.tokens import tokenize
@@ -49,7 +50,7 @@ class LukeTagger(NeuralTagger):
             head.weight.zero_()
             head.bias.fill_(-5.0)[0] = 0.0
 
-    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
+    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = no_progress) -> None:
         # Its time grows with the longest span, and the usual 16 words are several times what a place's name has.
         lengths = sorted(len(tokenize(it.text[start:end])) for it in examples for start, end, _ in it.spans)
         self.longest = self.settings.longest_span or max(self.longest, lengths[len(lengths) * 99 // 100])

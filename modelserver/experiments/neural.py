@@ -11,8 +11,9 @@ from modelserver.evaluation.span_scores import span_score
 from modelserver.experiments.encoders import schedule
 from modelserver.experiments.passages import Passage, passages
 from modelserver.experiments.systems import Settings
+from modelserver.progress import Progress, no_progress
 from modelserver.tagging import devices, training
-from modelserver.tagging.tagger import Example, Guess, Progress, Tagger, quietly
+from modelserver.tagging.tagger import Example, Guess, Tagger
 
 BEGUN = 0.2  # F1 on dev
 
@@ -39,7 +40,7 @@ class NeuralTagger(Tagger):
     @abstractmethod
     def _read(self, batch: Sequence[Passage]) -> list[list[Guess]]: ...
 
-    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
+    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = no_progress) -> None:
         items = passages(examples, self.settings.clean, learning=True)
         self.dev_scores = []
 

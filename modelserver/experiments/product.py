@@ -3,11 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from modelserver.experiments.systems import Refused, Settings
+from modelserver.progress import Progress, no_progress
 from modelserver.tagging.base_models import NoWeights, find_base
 from modelserver.tagging.crf import CrfTagger
 from modelserver.tagging.ensemble import Ensemble
 from modelserver.tagging.gazetteer_matches import Lookup, with_matches
-from modelserver.tagging.tagger import Example, Guess, Progress, Tagger, quietly
+from modelserver.tagging.tagger import Example, Guess, Tagger
 from modelserver.tagging.type_priors import Kind
 
 CHUNK = 500
@@ -22,7 +23,7 @@ class ProductTagger(Tagger):
         self.settings, self.lookup, self.countries = settings, lookup, countries
         self.ensemble = Ensemble(CrfTagger(kinds))
 
-    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
+    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = no_progress) -> None:
         if self.settings.base:
             from modelserver.tagging.transformer import TransformerTagger
 

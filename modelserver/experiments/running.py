@@ -14,8 +14,8 @@ from modelserver.experiments.scoring import Figures, Ranked, linking_figures, ta
 from modelserver.experiments.systems import SYSTEMS, Refused, Settings, settings_for
 from modelserver.experiments.transfer import Transfer
 from modelserver.gazetteer.toponyms import same_place
+from modelserver.progress import Progress, no_progress
 from modelserver.tagging.gazetteer_matches import Lookup
-from modelserver.tagging.tagger import Progress, quietly
 
 Result = dict[str, Any]
 
@@ -34,7 +34,7 @@ def run(
     given: Mapping[str, Any],
     resources: Resources,
     transfer: Transfer | None = None,
-    progress: Progress = quietly,
+    progress: Progress = no_progress,
 ) -> Result:
     system, settings = SYSTEMS[name], settings_for(name, given)
     if not corpus.test:

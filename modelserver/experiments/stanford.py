@@ -9,7 +9,8 @@ import pycrfsuite
 
 from modelserver.experiments.passages import passages, tagged
 from modelserver.experiments.systems import Settings
-from modelserver.tagging.tagger import Example, Guess, Progress, Tagger, quietly
+from modelserver.progress import Progress, no_progress
+from modelserver.tagging.tagger import Example, Guess, Tagger
 
 PARAMETERS = {"c2": 0.1, "max_iterations": 100, "feature.possible_transitions": True}
 AFFIX, NEARBY = 6, 4
@@ -19,7 +20,7 @@ class StanfordTagger(Tagger):
     def __init__(self, settings: Settings) -> None:
         self.clean, self.weights = settings.clean, b""
 
-    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
+    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = no_progress) -> None:
         trainer = pycrfsuite.Trainer(params=PARAMETERS, verbose=False)
         for passage in passages(examples, self.clean, learning=True):
             trainer.append(features(passage.words), passage.tags)

@@ -1,8 +1,10 @@
 """Ordering the toponyms that a mention may mean."""
 
+import json
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import regex
 from rapidfuzz.fuzz import ratio
@@ -32,14 +34,8 @@ class Ranker(ABC):
 
 
 # `python -m benchmarks.learning_priors` fits these to IDRISI's train split.
-PRIOR: Features = {
-    "abroad": -1.2, "any name": 0.9, "around its town": -1.8, "bias": -4.2, "country or more": 3.5, "county": 1.1,
-    "early": 1.3, "fine type": -1.5, "first": 0.3, "in area": 1.5, "in country": 0.2, "level away": -0.3,
-    "level fits": 0.9, "level said": 1.0, "likeness": -0.4, "linked": 2.2, "linked as a like name": 3.1,
-    "linked as a very like name": 2.0, "linked elsewhere": 1.5, "near a neighbour": 1.2, "near the usual": 2.4,
-    "own name": 0.1, "same stem": 1.1, "share of links": 6.1, "share unresolved": -6.0, "size": 0.6, "state": 2.2,
-    "usual country": 0.3,
-}  # fmt: skip
+PRIOR_FILE = Path(__file__).parent / "weights" / "ranker_prior.json"
+PRIOR: Features = json.loads(PRIOR_FILE.read_bytes())
 
 
 class LinearRanker(Ranker):

@@ -11,9 +11,10 @@ from pathlib import Path
 
 import pycrfsuite
 
+from modelserver.progress import Progress, no_progress
 from modelserver.tagging.features import Share, token_features, type_features
 from modelserver.tagging.gazetteer_matches import bare_name, match_in, names_in, phrases, word_key
-from modelserver.tagging.tagger import Example, Guess, Progress, Tagger, quietly, stretches
+from modelserver.tagging.tagger import Example, Guess, Tagger, stretches
 from modelserver.tagging.type_priors import Kind, likely_types
 from modelserver.text.bio import to_bio
 from modelserver.text.names import name_key
@@ -40,7 +41,7 @@ class CrfTagger(Tagger):
         self.events: list[str] = known.get("events", [])
         self.words: set[str] = set(known.get("words", ()))
 
-    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
+    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = no_progress) -> None:
         tokens = [tokens_of(example, learning=True) for example in examples]
         marked = [{word_key(example.text[span.start : span.end]) for span in example.spans} for example in examples]
         self.marked, self.seen = Counter(name for names in marked for name in names), Counter()

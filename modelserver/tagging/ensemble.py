@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from modelserver.progress import Progress, no_progress
 from modelserver.tagging.crf import CrfTagger
 from modelserver.tagging.gazetteer_tagger import untyped_guesses
-from modelserver.tagging.tagger import FAINT, Example, Guess, Progress, Tagger, quietly
+from modelserver.tagging.tagger import FAINT, Example, Guess, Tagger
 
 Reading = Sequence[Guess] | None  # a transformer's guesses for a post, if one has read it
 HALF_TRUST = 40  # mentions, after which the quick learner counts as much as what was known before any
@@ -16,7 +17,7 @@ class Ensemble(Tagger):
     def __init__(self, quick: CrfTagger, network: Tagger | None = None) -> None:
         self.quick, self.network, self.tuned = quick, network, False
 
-    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
+    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = no_progress) -> None:
         self.quick.fit(examples)
         if self.network:
             self.network.fit(examples, dev, progress)

@@ -1,8 +1,10 @@
 """Tagging before any label: the gazetteer and a few cues, and a pretrained NER model where there is one."""
 
+import json
 import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from pathlib import Path
 
 import regex
 
@@ -27,22 +29,10 @@ _ARABIC_PAIR = regex.compile(r"\b[وب]?(\p{Arabic}+)(?=[ _]#?([\p{Arabic}&&\p{L
 _DEFINITE = regex.compile(r"[ _]ال(?!ان|آن|يوم|تي|ذي)\p{L}+")
 
 # Logistic weights, which `python -m benchmarks.learning_priors` fits to IDRISI's train split.
-ALONE: Clues = {
-    "after a capital": -1.2, "after a comma": 1.8, "after a cue": -3.7, "anywhere": 0.8, "arabic": 0.2,
-    "arabic, hashtag": 0.8, "arabic, level country": -0.6, "arabic, local": 1.0, "arabic, other name": -0.3,
-    "arabic, short": -2.0, "at": 1.4, "attached": 1.0, "before a capital": -1.1, "before a cue": -0.2, "bias": -2.9,
-    "capitals": -1.3, "code": -1.7, "cue": 0.8, "cue and name": 3.1, "cue and name, and more": -0.1,
-    "cue and noun": 1.7, "cue and noun, and more": -1.6, "cue and two words": 1.7, "cue and word": 0.6,
-    "cue and word, and more": -2.7, "cue of a division": -0.5, "cue, one word": -0.7, "hashtag": 0.8,
-    "in a longer name": -0.6, "level city": -0.2, "level country": 1.7, "level other": -0.1, "level state": 0.3,
-    "level wide": -1.1, "listed": 0.6, "local": 1.4, "lower case": -4.4, "other name": -1.4, "part of a hashtag": -4.6,
-    "short": 0.6, "short, lower case": -4.4, "side of a place": 0.1, "size": 0.8, "storm": -2.3, "towards": 0.8,
-    "words": 0.6,
-}  # fmt: skip
-WITH_NER: Clues = {
-    "alone": 0.9, "bias": -0.7, "ner": 2.0, "ner at all": 0.1, "ner in a hashtag": 0.5, "ner only": -0.8,
-    "ner sure": 0.1,
-}  # fmt: skip
+ALONE_FILE = Path(__file__).parent / "weights" / "gazetteer_alone.json"
+WITH_NER_FILE = Path(__file__).parent / "weights" / "gazetteer_with_ner.json"
+ALONE: Clues = json.loads(ALONE_FILE.read_bytes())
+WITH_NER: Clues = json.loads(WITH_NER_FILE.read_bytes())
 
 
 def untyped_guesses(example: Example, ner: Sequence[Guess] | None = None) -> list[Guess]:

@@ -1,13 +1,13 @@
 """What every tagger takes and gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from modelserver.progress import Progress, no_progress
 from modelserver.text.spans import Span
 from modelserver.text.tokens import Token
 
-Progress = Callable[[int, int], None]  # steps done, of how many; it may raise to stop the work
 # Below a half, which favours recall: people review the output, and removing a span is less work than finding one.
 LIKELY = 0.45
 FAINT = 0.02
@@ -40,13 +40,9 @@ class Guess(NamedTuple):
     types: Mapping[str, float]  # if it is a mention, the chance of each type
 
 
-def quietly(done: int, total: int) -> None:
-    pass
-
-
 class Tagger(ABC):
     @abstractmethod
-    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
+    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = no_progress) -> None:
         """`dev` may choose when to stop, and is never learned from."""
 
     @abstractmethod

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import torch
 
+from modelserver.progress import Progress, no_progress
 from modelserver.tagging.devices import device, fast_type, mixed_precision
-from modelserver.tagging.tagger import Progress, quietly
 
 Item = TypeVar("Item")
 
@@ -38,7 +38,7 @@ def train(
     loss: Callable[[Sequence[Item]], torch.Tensor],
     schedule: Schedule,
     score: Callable[[], float] | None = None,
-    progress: Progress = quietly,
+    progress: Progress = no_progress,
     groups: Iterable[dict[str, Any]] | None = None,
 ) -> list[float]:
     """Train with AdamW. `batches` gives one epoch's, and `loss` a batch's mean; `groups` may set rates of their own.

@@ -11,9 +11,10 @@ import transformers
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from modelserver.evaluation.span_scores import span_score
+from modelserver.progress import Progress, no_progress
 from modelserver.tagging import devices, training
 from modelserver.tagging.base_models import PLACE_LABELS
-from modelserver.tagging.tagger import Example, Guess, Progress, Tagger, quietly, stretches
+from modelserver.tagging.tagger import Example, Guess, Tagger, stretches
 from modelserver.text.bio import to_bio
 from modelserver.text.tokens import Token
 from modelserver.text.words import plain, tokens_of
@@ -72,7 +73,7 @@ class TransformerTagger(Tagger):
     def labels(self) -> list[str]:
         return [self.model.config.id2label[index] for index in range(self.model.config.num_labels)]
 
-    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
+    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = no_progress) -> None:
         self.types = self.types or sorted({span.type for example in examples for span in example.spans})
         schedule = self.followed = self.schedule or self.usual_schedule(len(examples))
         self._freeze(self.frozen_share if self._knows_places() else 0)
