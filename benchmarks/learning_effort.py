@@ -8,18 +8,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import mean
 
-from benchmarks.learning_setup import KINDS, Data
+from benchmarks.learning_setup import PLACE_TYPES, Data
 
 # isort: split
 from annotator.learning.ordering import CONSIDERED
-from annotator.learning.taggers import base_names
+from annotator.learning.project_transformer import base_names
 from modelserver.evaluation.span_scores import span_score
 from modelserver.tagging.active_learning import least_confidence, most_informative
 from modelserver.tagging.base_models import find_base
 from modelserver.tagging.crf import CrfTagger
-from modelserver.tagging.ensemble import Reading, blend
+from modelserver.tagging.ensemble import Ensemble
 from modelserver.tagging.gazetteer_matches import match_in, word_key
-from modelserver.tagging.tagger import Example, Guess, choose
+from modelserver.tagging.tagger import Example, Prediction, best_spans
 from modelserver.tagging.type_priors import likely_types
 from modelserver.text.spans import Span
 
@@ -30,20 +30,22 @@ CONTROL, DEV = 0.1, 0.05
 class Simulation:
     def __init__(self, data: Data, lang: str, event: str) -> None:
         self.pool, self.dev = data.examples(event, "train"), data.examples(event, "dev")
-        self.readings: dict[str, Reading] = {}
+        self.pretrained: dict[str, list[Prediction]] = {}
         if not data.args.no_weights and (base := find_base(base_names(lang))).finds_places:
             from modelserver.tagging.transformer import TransformerTagger
 
             every = self.pool + self.dev
-            self.readings = dict(
-                zip((it.text for it in every), TransformerTagger(base.folder).guess(every), strict=True)
+            self.pretrained = dict(
+                zip((it.text for it in every), TransformerTagger(base.folder).predict(every), strict=True)
             )
 
-    def guess(self, quick: CrfTagger, examples: Sequence[Example]) -> list[list[Guess]]:
-        return blend(quick, examples, [self.readings.get(example.text) for example in examples], tuned=False)
+    def predict(self, quick: CrfTagger, examples: Sequence[Example]) -> list[list[Prediction]]:
+        return Ensemble(quick).predict(examples, [self.pretrained.get(example.text) for example in examples])
 
     def f1(self, quick: CrfTagger) -> float:
-        return span_score([it.spans for it in self.dev], [choose(found) for found in self.guess(quick, self.dev)]).f1
+        return span_score(
+            [it.spans for it in self.dev], [best_spans(found) for found in self.predict(quick, self.dev)]
+        ).f1
 
     def curve(self, seed: int, strategy: str, until: int) -> Iterator[float]:
         """The F1 after each STEP labels. The first few are random, as there is no model yet to choose them."""
@@ -52,14 +54,14 @@ class Simulation:
         quick = fitted(labelled)
         for labels in range(STEP, until + 1, STEP):
             considered = rest[:CONSIDERED]
-            picks = STRATEGIES[strategy](considered, self.guess(quick, considered), labels - len(labelled))
+            picks = STRATEGIES[strategy](considered, self.predict(quick, considered), labels - len(labelled))
             labelled += [rest[index] for index in picks]
             rest = [example for index, example in enumerate(rest) if index not in picks]
             yield self.f1(quick := fitted(labelled))
 
     def actions(self) -> Counter[str]:
         """Every post once, from no labels. Control posts get no help, and they and dev posts teach nothing."""
-        chance, counts, quick = random.Random(0), Counter[str](), CrfTagger(KINDS)
+        chance, counts, quick = random.Random(0), Counter[str](), CrfTagger(PLACE_TYPES)
         learned: list[Example] = []
         due, given = FIRST, dict[str, Counter[str]]()
         for example in chance.sample(self.pool, len(self.pool)):
@@ -68,7 +70,7 @@ class Simulation:
                 {span: word_key(example.text[span.start : span.end]) for span in example.spans},
             )
             likely = {span: likeliest(example, span, given.get(name)) for span, name in names.items()}
-            suggested = choose(self.guess(quick, [example])[0])
+            suggested = best_spans(self.predict(quick, [example])[0])
             helped = actions(example.spans, suggested, likely)
             counts.update(posts=1, unaided=actions(example.spans, [], {}), aided=helped)
             counts.update(default=helped if draw >= CONTROL else actions(example.spans, [], {}))
@@ -81,21 +83,25 @@ class Simulation:
         return counts
 
 
-def least_confident(examples: Sequence[Example], guesses: Sequence[Sequence[Guess]], count: int) -> list[int]:
-    return sorted(range(len(examples)), key=lambda index: -least_confidence(examples[index], guesses[index]))[:count]
+def least_confident(examples: Sequence[Example], predictions: Sequence[Sequence[Prediction]], count: int) -> list[int]:
+    return sorted(range(len(examples)), key=lambda index: -least_confidence(examples[index], predictions[index]))[
+        :count
+    ]
 
 
 STRATEGIES = {"least confidence": least_confident, "Toponymist": most_informative}
 
 
 def fitted(examples: Sequence[Example]) -> CrfTagger:
-    quick = CrfTagger(KINDS)
+    quick = CrfTagger(PLACE_TYPES)
     quick.fit(examples)
     return quick
 
 
 def likeliest(example: Example, span: Span, given: Counter[str] | None) -> str:
-    chances = given or likely_types(word_key(example.text[span.start : span.end]), match_in(example, *span[:2]), KINDS)
+    chances = given or likely_types(
+        word_key(example.text[span.start : span.end]), match_in(example, *span[:2]), PLACE_TYPES
+    )
     return max(chances, key=chances.__getitem__)
 
 

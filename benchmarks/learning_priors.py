@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from annotator.learning.ranker_training import Replay, links_of
+from annotator.learning.ranker_training import Replay, latest_links
 from annotator.projects.models import Project
 from modelserver.linking.ranker import PRIOR_FILE, LinearRanker
 from modelserver.tagging import gazetteer_tagger
@@ -72,7 +72,7 @@ def tagger(data: Data) -> None:
     )
     save(gazetteer_tagger.ALONE, gazetteer_tagger.ALONE_FILE)
     read = english[1::5]
-    guesses = TransformerTagger(find_base(DEFAULT_BASES["en"]).folder).guess(read)
+    guesses = TransformerTagger(find_base(DEFAULT_BASES["en"]).folder).predict(read)
     pairs = zip(read + without_countries(read), guesses * 2, strict=True)
     with_ner = fit_clues((example, gazetteer_tagger.clues_with_ner(example, ner)) for example, ner in pairs)
     save(with_ner, gazetteer_tagger.WITH_NER_FILE)
@@ -82,14 +82,14 @@ def ranker(data: Data) -> None:
     data.linked = True
     data.create_project("priors", data.events("en") + data.events("ar"), "gold", "--control-share", 0)
     project = Project.objects.get(slug="priors")
-    links, replay = links_of(project, "pool", 10**6), Replay(project)
+    links, replay = latest_links(project, "pool", 10**6), Replay(project)
     # Each name of each event also as it would be met with no links, with and without the event's countries.
     once = list({(link.mention.event_id, link.mention.key, link.toponym_id): link for link in links}.values())
     examples = [replay.example(link) for link in once]
     examples += [replay.example(link, remember=True) for link in links]
     project.events.update(countries=[])
     nowhere = Replay(project)
-    fitted = LinearRanker(EXPECTED, firmness=30)
+    fitted = LinearRanker(EXPECTED, l2=30)
     examples += [nowhere.example(link) for link in once]
     # IDRISI often links a town to the province of the same name, a habit that other projects should not start with.
     fitted.fit(

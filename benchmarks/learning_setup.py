@@ -24,17 +24,21 @@ django.setup()
 
 from django.core.management import CommandError, call_command  # noqa: E402
 
-from annotator.learning.examples import CHUNK, namesakes  # noqa: E402
+from annotator.gazetteer.offline import offline_index  # noqa: E402
 from annotator.projects.typesets import BUILT_IN  # noqa: E402
 from benchmarks import idrisi  # noqa: E402
 from modelserver.evaluation.span_scores import summary  # noqa: E402
-from modelserver.tagging.gazetteer_matches import with_matches  # noqa: E402
+from modelserver.gazetteer.entries import Area  # noqa: E402
+from modelserver.geoparser import match_names  # noqa: E402
+from modelserver.linking.places import InMemoryPlaces  # noqa: E402
 from modelserver.tagging.tagger import Example  # noqa: E402
-from modelserver.tagging.type_priors import Kind  # noqa: E402
+from modelserver.tagging.type_priors import PlaceType  # noqa: E402
 from modelserver.text.masking import mask  # noqa: E402
 from modelserver.text.spans import Span  # noqa: E402
 
-KINDS = [Kind(code, name, definition, tuple(levels)) for code, name, levels, definition in BUILT_IN["idrisi"]]
+PLACE_TYPES = [
+    PlaceType(code, name, definition, tuple(levels)) for code, name, levels, definition in BUILT_IN["idrisi"]
+]
 
 
 class Data:
@@ -64,8 +68,8 @@ class Data:
 
     def examples(self, event: str, split: str) -> list[Example]:
         plain = [Example(mask(tweet.text), tweet.spans, event) for tweet in self.tweets(event, split)]
-        chunks = (plain[start : start + CHUNK] for start in range(0, len(plain), CHUNK))
-        return [example for chunk in chunks for example in with_matches(chunk, namesakes, idrisi.COUNTRIES)]
+        areas = {event: Area(idrisi.COUNTRIES.get(event, ()))}
+        return match_names(plain, InMemoryPlaces([offline_index()], lambda name, area: [], areas))
 
     def file(self, event: str, split: str) -> Path:
         """IDRISI's own lines, for the commands to read."""

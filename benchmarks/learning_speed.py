@@ -61,7 +61,7 @@ def prediction(folder: Path, posts: Sequence[Example]) -> None:
     piped(pipeline, sample[:8], 8)
     sizes = (8, 32, 128, 512) if ON_GPU else (1, 4, 16, 32)
     best = min(sizes, key=lambda size: timed(lambda: piped(pipeline, sample, size))[1])
-    tagger = TransformerTagger.fitted(folder)
+    tagger = TransformerTagger.load_tuned(folder)
     tagger.tag(sample)
     for name, tag in (
         (f"pipeline, batches of {best}", lambda: piped(pipeline, posts, best)),
@@ -75,7 +75,7 @@ def with_ours(base: Path, posts: Sequence[Example], dev: Sequence[Example], fold
     """A run of its own for each number of epochs up to the usual one, which is left in the folder."""
     for epochs in count(1):
         tagger = TransformerTagger(base, list(idrisi.CODES.values()))
-        usual = tagger.usual_schedule(len(posts))
+        usual = tagger.default_schedule(len(posts))
         tagger.schedule = usual._replace(epochs=epochs)
         yield timed(partial(tagger.fit, posts))[1], f1(dev, tagger.tag(dev))
         if epochs == usual.epochs:
@@ -108,7 +108,7 @@ def with_trainer(base: Path, posts: Sequence[Example], dev: Sequence[Example], f
             seconds = clock() - self.began + (points[-1][0] if points else 0)
             trainer.save_model()
             with torch.random.fork_rng():
-                points.append((seconds, f1(dev, TransformerTagger.fitted(folder).tag(dev))))
+                points.append((seconds, f1(dev, TransformerTagger.load_tuned(folder).tag(dev))))
 
     points: list[Point] = []
     trainer = transformers.Trainer(

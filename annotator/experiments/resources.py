@@ -3,51 +3,47 @@
 import os
 from functools import partial
 
-from annotator.gazetteer import nominatim, search
+from annotator.gazetteer import nominatim
 from annotator.gazetteer.offline import offline_index
-from annotator.learning.examples import namesakes
-from annotator.learning.taggers import base_names
-from modelserver.experiments.candidates import Search
+from annotator.learning.project_places import search_indexes
+from annotator.learning.project_transformer import base_names
 from modelserver.experiments.running import Resources
-from modelserver.experiments.systems import Refused, Settings
+from modelserver.experiments.systems import ExperimentError, Settings
 from modelserver.gazetteer.entries import Area
-from modelserver.gazetteer.query_matching import Matcher, best_first
 from modelserver.gazetteer.toponyms import Toponym
-from modelserver.tagging.base_models import NoWeights, find_base
+from modelserver.linking.places import SEARCH_HITS, Search
+from modelserver.tagging.base_models import WeightsUnavailable, find_base
 
-HITS = 10
+NOMINATIM_HITS = 10
 
 
 def gazetteer(settings: Settings) -> tuple[str, Search]:
     """Never a project's own toponyms, which hold a copy of every place that it has linked, the test split's too."""
     if not settings.nominatim:
-        return f"the offline gazetteer's best {HITS} hits", _offline
+        return f"the offline gazetteer's best {SEARCH_HITS} hits", partial(search_indexes, [offline_index()])
     if server := nominatim.own_server():
-        return f"Nominatim's best {HITS} hits", partial(_online, server)
-    raise Refused("Set TOPONYMIST_NOMINATIM to a server of your own. The public one allows no bulk queries.")
+        return f"Nominatim's best {NOMINATIM_HITS} hits", partial(_search_nominatim, server)
+    raise ExperimentError("Set TOPONYMIST_NOMINATIM to a server of your own. The public one allows no bulk queries.")
 
 
 def base(system: str, language: str) -> str:
     if system != "default":
         family = "LUKE" if system == "luke" else "BERT"
         return os.environ.get(f"TOPONYMIST_{family}_{language.upper()}", "")
-    try:  # The Arabic one is multilingual.
-        return find_base(base_names("en" if language == "en" else "ar")).name
-    except NoWeights:
+    # The Arabic base model is multilingual, so it also serves a release with both languages.
+    names = base_names("en" if language == "en" else "ar")
+    try:
+        return find_base(names).name
+    except WeightsUnavailable:
         return ""
 
 
-def _offline(name: str, countries: tuple[str, ...]) -> list[Toponym]:
-    found = best_first(Matcher([offline_index()], Area(countries), HITS + 3).find(name))
-    return search.merged((it.toponym for it in found), HITS)
-
-
-def _online(server: nominatim.Server, name: str, countries: tuple[str, ...]) -> list[Toponym]:
+def _search_nominatim(server: nominatim.Server, name: str, area: Area) -> list[Toponym]:
     """In Nominatim's own order, over the whole world, as in the paper."""
     try:
-        return nominatim.search(server, name.replace("#", " ").replace("_", " "), HITS)
-    except nominatim.Unavailable as why:
-        raise Refused("Nominatim did not answer, so the candidates would be incomplete. Try again.") from why
+        return nominatim.search(server, name.replace("#", " ").replace("_", " "), NOMINATIM_HITS)
+    except nominatim.Unavailable as error:
+        raise ExperimentError("Nominatim did not answer, so the candidates would be incomplete. Try again.") from error
 
 
-RESOURCES = Resources(namesakes, gazetteer, base)
+RESOURCES = Resources(offline_index, gazetteer, base)

@@ -15,7 +15,7 @@ from annotator.projects.access import log
 from annotator.projects.models import Member
 from annotator.releases.models import FULL, Release
 from modelserver.experiments.corpus import SPLITS, read_release
-from modelserver.experiments.systems import Refused, check_transfer, checked
+from modelserver.experiments.systems import ExperimentError, check_transfer, checked
 from modelserver.experiments.transfer import Transfer
 from modelserver.progress import Progress
 
@@ -43,7 +43,7 @@ class Plan:
 def refusals() -> Iterator[None]:
     try:
         yield
-    except Refused as why:
+    except ExperimentError as why:
         raise ValidationError(str(why)) from why
 
 

@@ -5,11 +5,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.gazetteer.serializers import ToponymSerializer
-from annotator.learning import likely
-from annotator.learning.geoparsing import Geoparser, Text
+from annotator.learning.geoparsing import ProjectModels
+from annotator.learning.likely_type import likeliest_type
 from annotator.projects.access import member_of
 from annotator.projects.models import Role
 from annotator.projects.validation import validated
+from modelserver.geoparser import Text
 
 
 class MarkedSerializer(serializers.Serializer):
@@ -48,9 +49,10 @@ class GeoparsedSerializer(serializers.Serializer):
 )
 @api_view(["GET"])
 def likely_type(request: Request, slug: str) -> Response:
-    project, given = member_of(request, slug).project, MarkedSerializer(data=request.query_params)
+    project = member_of(request, slug).project
+    given = MarkedSerializer(data=request.query_params)
     given.is_valid(raise_exception=True)
-    return Response({"type": likely.likely_type(project, **given.validated_data)})
+    return Response({"type": likeliest_type(project, **given.validated_data)})
 
 
 @extend_schema(
@@ -63,8 +65,10 @@ def likely_type(request: Request, slug: str) -> Response:
 @api_view(["POST"])
 def geoparse(request: Request, slug: str) -> Response:
     # Not for annotators, who could get suggestions for a control post from it.
-    geoparser = Geoparser(member_of(request, slug, Role.META, Role.ADMIN).project, network=False)
+    project = member_of(request, slug, Role.META, Role.ADMIN).project
     given = validated(ToGeoparseSerializer, request)
-    if given["event"] and given["event"] not in geoparser.events:
+    if given["event"] and given["event"] not in project.events.values_list("name", flat=True):
         raise serializers.ValidationError({"event": "The project has no event of this name."})
-    return Response(next(geoparser.lines([Text(given["tweet_id"], given["text"], given["event"])])))
+    text = Text(given["tweet_id"], given["text"], given["event"])
+    [record] = ProjectModels(project, use_transformers=False).geoparse([text])
+    return Response(record)

@@ -1,74 +1,104 @@
-"""Any text in, mentions with coordinates out."""
+"""The geoparser that a project has now, put together from its current models."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
 
-from annotator.learning.candidates import SHOWN
-from annotator.learning.examples import CHUNK, matched
-from annotator.learning.ranking import Linker
-from annotator.learning.taggers import ProjectTagger
+from annotator.learning import registry
+from annotator.learning.models import ModelKind, Version
+from annotator.learning.project_places import ProjectPlaces
+from annotator.learning.project_transformer import ProjectTransformer
 from annotator.posts import copies
-from annotator.projects.models import Project
-from modelserver.gazetteer.toponyms import Toponym
-from modelserver.tagging.tagger import Example
-from modelserver.text.masking import mask
-from modelserver.text.spans import Span
+from annotator.projects.models import MentionType, Project
+from modelserver.geoparser import Geoparser, Text
+from modelserver.linking.ranker import LinearRanker
+from modelserver.tagging.crf import CrfTagger
+from modelserver.tagging.ensemble import Ensemble
+from modelserver.tagging.type_priors import PlaceType
+
+# Words of a suggestion's source, for the parts that have no version.
+GAZETTEER = "gazetteer"
+PRETRAINED = "pretrained"
 
 
-class Text(NamedTuple):
-    id: str
-    text: str
-    event: str = ""
-    spans: Sequence[Span] | None = None  # given, and so not to be found
+class TaggerModels:
+    """The model versions that make up one language's tagger. See ProjectTransformer for the options."""
+
+    def __init__(
+        self,
+        project: Project,
+        lang: str,
+        use_transformer: bool = True,
+        download: bool = False,
+        broken: dict[str, str] | None = None,
+    ) -> None:
+        self.lang = lang
+        self.place_types = read_place_types(project)
+        self.quick_version = registry.current(project, ModelKind.QUICK, lang)
+        self.transformer = ProjectTransformer(project, lang, use_transformer, download, broken)
+        files = registry.read_files(self.quick_version.file) if self.quick_version else None
+        quick = CrfTagger(self.place_types, files)
+        self.ensemble = Ensemble(quick, self.transformer, tuned=bool(self.transformer.version))
+
+    @property
+    def source(self) -> str:
+        """Such as `gazetteer`, `gazetteer+pretrained`, `v7+pretrained` or `v7+v5`."""
+        source = str(self.quick_version or GAZETTEER)
+        if self.transformer.name:
+            source += f"+{self.transformer.version or PRETRAINED}"
+        return source
 
 
-class Geoparser:
-    """Without `network` it leaves the transformers out, and needs no torch."""
+class ProjectModels:
+    """A project's taggers, each loaded when first needed. Without `use_transformers`, torch is never imported.
 
-    def __init__(self, project: Project, network: bool) -> None:
-        self.project, self.network = project, network
-        self.events = {event.name: event for event in project.events.all()}
-        self.taggers: dict[str, ProjectTagger] = {}
+    `download` names the languages whose base model may be downloaded.
+    """
 
-    def lines(self, texts: Iterable[Text]) -> Iterator[dict[str, Any]]:
-        """One for each text, in order, as in a release."""
-        rest = (text._replace(text=mask(text.text)) for text in texts)
-        while chunk := list(islice(rest, CHUNK)):
-            posts = list(zip(chunk, self._spans(chunk), strict=True))
-            names: dict[str, list[str]] = {text.event: [] for text in chunk}
-            for text, spans in posts:
-                names[text.event] += (text.text[start:end] for start, end, _ in spans)
-            linkers = {event: Linker(self.project, self.events.get(event), own) for event, own in names.items()}
-            for text, spans in posts:
-                mentions = [self._mention(text.text, span, spans, linkers[text.event]) for span in spans]
-                yield {"tweet_id": text.id, "text": text.text, "event": text.event, "location_mentions": mentions}
+    def __init__(
+        self,
+        project: Project,
+        use_transformers: bool = True,
+        download: Collection[str] = (),
+        broken: dict[str, str] | None = None,
+    ) -> None:
+        self.project = project
+        self.use_transformers = use_transformers
+        self.download = download
+        self.broken = broken
+        self.loaded: dict[str, TaggerModels] = {}
 
-    def _spans(self, texts: Sequence[Text]) -> list[Sequence[Span]]:
-        to_tag: dict[str, dict[Text, None]] = {}
-        for text in texts:
-            if text.spans is None:
-                to_tag.setdefault(copies.language(copies.words(text.text)), {})[text._replace(id="")] = None
-        found: dict[Text, list[Span]] = {}
-        for lang, own in to_tag.items():
-            if lang not in self.taggers:
-                self.taggers[lang] = ProjectTagger(self.project, lang, network=self.network, download=True)
-            examples = matched(self.project, [Example(text.text, event=text.event) for text in own])
-            found |= zip(own, self.taggers[lang].tag(examples), strict=True)
-        return [found[text._replace(id="")] if text.spans is None else text.spans for text in texts]
+    def for_language(self, lang: str) -> TaggerModels:
+        if lang not in self.loaded:
+            download = lang in self.download
+            self.loaded[lang] = TaggerModels(self.project, lang, self.use_transformers, download, self.broken)
+        return self.loaded[lang]
 
-    def _mention(self, text: str, span: Span, spans: Sequence[Span], linker: Linker) -> dict[str, Any]:
-        ranked = linker.rank(text, span, [other for other in spans if other != span])[:SHOWN]
-        candidates, kind = [_public(toponym) for toponym, _ in ranked], self.project.types_by_code.get(span.type)
-        return {
-            "text": text[span.start : span.end],
-            "type": kind.name if kind else span.type,
-            "start_offset": span.start,
-            "end_offset": span.end,
-            "toponym": candidates[0] if ranked and ranked[0][1] > 0 else None,
-            "candidates": candidates,
-        }
+    def geoparser(self, places: ProjectPlaces | None = None, ranker: Version | None = None) -> Geoparser:
+        """With no `ranker` it has the prior weights, which saves a query where it only tags."""
+        return Geoparser(
+            _as_place_types(self.project.types_by_code.values()),
+            places or ProjectPlaces(self.project),
+            tagger_for=lambda lang: self.for_language(lang).ensemble,
+            ranker=load_ranker(ranker),
+        )
+
+    def geoparse(self, texts: Iterable[Text]) -> Iterator[dict[str, Any]]:
+        ranker = registry.current(self.project, ModelKind.RANKER)
+        return self.geoparser(ranker=ranker).geoparse(texts, _language_of)
 
 
-def _public(toponym: Toponym) -> dict[str, Any]:
-    return {name: value for name, value in toponym.items() if name != "osm_json"}
+def load_ranker(version: Version | None) -> LinearRanker:
+    return LinearRanker(version.settings["weights"]) if version else LinearRanker()
+
+
+def read_place_types(project: Project) -> Sequence[PlaceType]:
+    """Read afresh, since an admin may change the types while a job runs."""
+    return _as_place_types(project.types.all())
+
+
+def _as_place_types(rows: Iterable[MentionType]) -> list[PlaceType]:
+    return [PlaceType(row.code, row.name, row.definition, tuple(row.levels)) for row in rows]
+
+
+def _language_of(text: str) -> str:
+    return copies.language(copies.words(text))

@@ -6,13 +6,14 @@ from annotator.projects.models import Project
 LANGUAGES = {"en": "English", "ar": "Arabic"}
 
 
+class ModelKind(models.TextChoices):
+    QUICK = "quick", "Quick learner"
+    TRANSFORMER = "transformer", "Transformer"
+    RANKER = "ranker", "Link ranker"
+
+
 class Version(models.Model):
     """One trained model. A language's tagger is its current quick learner and its current transformer together."""
-
-    class Kind(models.TextChoices):
-        QUICK = "quick", "Quick learner"
-        TRANSFORMER = "transformer", "Transformer"
-        RANKER = "ranker", "Link ranker"
 
     class State(models.TextChoices):
         CURRENT = "current", "In use"
@@ -22,7 +23,7 @@ class Version(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="versions", db_index=False)
     number = models.PositiveIntegerField()
-    kind = models.CharField(max_length=12, choices=Kind)
+    kind = models.CharField(max_length=12, choices=ModelKind)
     lang = models.CharField(max_length=2, blank=True)  # a ranker serves both
     state = models.CharField(max_length=10, choices=State)
     # Someone rolled back to it, so nothing replaces it until they ask for training again.
@@ -30,7 +31,7 @@ class Version(models.Model):
     examples = models.PositiveIntegerField()  # the posts or links that it learned from; its file lists them
     digest = models.CharField(max_length=64, blank=True)  # of those, with their labels
     settings = models.JSONField(default=dict)
-    # `dev`, and `dev_before` for the version that it was up against, choose; `control` is for people to read.
+    # `dev` is compared with `dev_before`, the score of the version then in use. `control` is only shown.
     scores = models.JSONField(default=dict)
     file = models.CharField(max_length=200, blank=True)  # a zip in the default storage; empty once pruned
     origin = models.CharField(max_length=100, blank=True)  # the project and version that it was copied from
@@ -59,8 +60,9 @@ class Loop(models.Model):
     # It wants to be woken once `step` posts have been decided since `learned_at`.
     learned_at = models.DateTimeField(null=True)
     step = models.PositiveIntegerField(default=1)
-    # Posts up to `seen_to` have had a suggestion. A later pass, begun for the taggers `stamp`, has reached `swept_to`.
+    # Posts up to this id have had a first suggestion.
     seen_to = models.BigIntegerField(default=0)
+    # The id that a later pass has reached, if one is under way, and the taggers that it was begun for.
     swept_to = models.BigIntegerField(null=True)
     stamp = models.TextField(blank=True)
     sources = models.JSONField(default=dict)  # by language, what suggests
@@ -68,9 +70,9 @@ class Loop(models.Model):
     ordering = models.BooleanField(default=False)  # whether active learning has ordered the queue
 
 
-class Reading(models.Model):
-    """A transformer's guesses for a post, kept so that a new quick learner need not wait for it."""
+class CachedPrediction(models.Model):
+    """A transformer's predictions for a post, kept so that a new quick learner need not wait for it."""
 
-    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="reading")
-    network = models.CharField(max_length=300)
-    guesses = models.JSONField()
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="cached_prediction")
+    network = models.CharField(max_length=300)  # the transformer's name or file
+    guesses = models.JSONField()  # each a list of a Prediction's fields

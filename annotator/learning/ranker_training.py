@@ -1,97 +1,93 @@
 """Training the link ranker on decided links, each seen as it would have been before it was decided."""
 
-from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 from django.db.models import Prefetch
 
-from annotator.gazetteer.loaded_files import loaded_indexes
-from annotator.gazetteer.offline import offline_index
-from annotator.gazetteer.search import merged
-from annotator.learning import registry, sources
-from annotator.learning.data import ENOUGH_DEV, decided, digest_of, in_slice
-from annotator.learning.models import Version
-from annotator.learning.ranking import SEARCHED, Linker, ranker_of
+from annotator.learning import provenance, registry
+from annotator.learning.geoparsing import load_ranker, read_place_types
+from annotator.learning.models import ModelKind, Version
+from annotator.learning.project_places import ProjectPlaces, search_indexes
+from annotator.learning.training_data import ENOUGH_DEV, decided_posts, digest_of, may_be_held_out
 from annotator.learning.triggers import forget_if_outdated
 from annotator.posts.models import Mention, Sample
-from annotator.projects.models import Event, Project
+from annotator.projects.models import Project
 from annotator.workflow.models import Link
-from modelserver.gazetteer.query_matching import Matcher, best_first
-from modelserver.gazetteer.toponyms import Toponym
 from modelserver.linking.candidates import LinkExample
+from modelserver.linking.examples import ExampleBuilder
+from modelserver.linking.places import InMemoryPlaces
 from modelserver.linking.ranker import LinearRanker, Ranker
 
-MOST_LEARNED, MOST_JUDGING = 5000, 1000
+MAX_TRAINING_LINKS = 5000
+MAX_SCORED_LINKS = 1000
 
 
-def teach_ranker(project: Project) -> Version | None:
-    pool = links_of(project, Sample.POOL, MOST_LEARNED)
+def train_ranker(project: Project) -> Version | None:
+    pool = latest_links(project, Sample.POOL, MAX_TRAINING_LINKS)
     digest = digest_of([link.pk for link in pool])
-    if not pool or not registry.is_wanted(project, Version.Kind.RANKER, "", digest):
+    if not pool or not registry.needs_training(project, ModelKind.RANKER, "", digest):
         return None
+
     replay = Replay(project)
     examples = {link: replay.example(link, remember=True) for link in pool}
-    dev = [replay.example(link) for link in links_of(project, Sample.DEV, MOST_JUDGING)]
-    held = {link for link in pool if len(dev) < ENOUGH_DEV and in_slice(link.mention.post.copy_key)}
-    dev += [examples[link] for link in held]
-    learned = [link for link in pool if link not in held]
+    dev = [replay.example(link) for link in latest_links(project, Sample.DEV, MAX_SCORED_LINKS)]
+    control = [replay.example(link) for link in latest_links(project, Sample.CONTROL, MAX_SCORED_LINKS)]
+    training_links = pool
+    if len(dev) < ENOUGH_DEV:
+        dev += [examples[link] for link in pool if may_be_held_out(link.mention.post)]
+        training_links = [link for link in pool if not may_be_held_out(link.mention.post)]
+
     ranker = LinearRanker()
-    ranker.fit([examples[link] for link in learned])
-    scores = {
-        "dev": _scores(ranker, dev),
-        "dev_before": _scores(ranker_of(registry.current(project, Version.Kind.RANKER)), dev),
-        "control": _scores(ranker, [replay.example(link) for link in links_of(project, Sample.CONTROL, MOST_JUDGING)]),
-    }
-    about = {"firmness": ranker.firmness, "last_link": pool[-1].pk, "weights": ranker.weights}
-    version = Version(project=project, kind=Version.Kind.RANKER, settings=about, scores=scores)
-    version.examples, version.digest = len(learned), digest
-    mentions = [[link.mention.post.external_id, link.mention.start] for link in learned]
-    parts = {sources.MENTIONS: registry.as_json(mentions)}
-    registry.add(version, parts, better=scores["dev"]["first_right"] >= scores["dev_before"]["first_right"])
-    forget_if_outdated(version, list({link.mention.post_id for link in learned}))
+    ranker.fit([examples[link] for link in training_links])
+    old_ranker = load_ranker(registry.current(project, ModelKind.RANKER))
+    scores = {"dev": _scores(ranker, dev), "dev_before": _scores(old_ranker, dev), "control": _scores(ranker, control)}
+    version = Version(
+        project=project,
+        kind=ModelKind.RANKER,
+        examples=len(training_links),
+        digest=digest,
+        settings={"firmness": ranker.l2, "last_link": pool[-1].pk, "weights": ranker.weights},
+        scores=scores,
+    )
+    mentions = [[link.mention.post.external_id, link.mention.start] for link in training_links]
+    accepted = scores["dev"]["first_right"] >= scores["dev_before"]["first_right"]
+    registry.add(version, {provenance.MENTIONS: registry.as_json(mentions)}, accepted)
+    forget_if_outdated(version, list({link.mention.post_id for link in training_links}))
     return version
 
 
 class Replay:
-    """Goes through links in order, so that none is among its own precedents."""
+    """Makes examples of links in order, each knowing only the links remembered before it."""
 
     def __init__(self, project: Project) -> None:
-        self.linkers = {event.pk: _SoFar(project, event, self) for event in project.events.all()}
-        self.places: dict[str, Toponym | None] = {}
+        now = ProjectPlaces(project)
+        indexes = now.indexes()
+        self.places = InMemoryPlaces(
+            indexes,
+            partial(search_indexes, indexes),
+            areas={name: now.area(name) for name in now.events},
+            recent_names=now.recent_names,
+        )
+        place_types = read_place_types(project)
+        self.builders = {event.pk: ExampleBuilder(self.places, place_types, name) for name, event in now.events.items()}
 
     def example(self, link: Link, remember: bool = False) -> LinkExample:
-        mention, linker = link.mention, self.linkers[link.mention.event_id]
-        others = [other.span for other in mention.post.mentions.all() if other.pk != mention.pk]
-        example = linker.example(mention.post.masked, mention.span, others)
+        mention = link.mention
+        builder = self.builders[mention.event_id]
+        other_spans = [other.span for other in mention.post.mentions.all() if other.pk != mention.pk]
+        example = builder.example(mention.post.masked, mention.span, other_spans)
         if remember:
-            linker.given.setdefault(mention.key, Counter())[link.toponym_id] += 1
-            self.places[link.toponym_id] = link.toponym
+            self.places.add_link(builder.event, mention.key, link.toponym)
         return example._replace(gold=link.toponym)
 
 
-class _SoFar(Linker):
-    """Knows only the links that the replay has passed."""
-
-    def __init__(self, project: Project, event: Event, replay: Replay) -> None:
-        super().__init__(project, event)
-        self.replay, self.given = replay, dict[str, Counter[str]]()
-        self.event_names, self.linked = self.given, self._linked
-
-    def _linked(self, key: str, here: bool) -> list[tuple[Toponym | None, int]]:
-        linkers = (linker for linker in self.replay.linkers.values() if (linker is self) == here)
-        counts = sum((linker.given[key] for linker in linkers if key in linker.given), Counter[str]())
-        return [(self.replay.places[place], count) for place, count in counts.most_common()]
-
-    def _search(self, name: str) -> list[Toponym]:
-        """Without the places that the project has adopted from its links, which would give the answers away."""
-        matcher = Matcher([offline_index(), *loaded_indexes(self.project)], self.area, SEARCHED + 3)
-        return merged((it.toponym for it in best_first(matcher.find(name))), SEARCHED)
-
-
-def links_of(project: Project, sample: str, most: int) -> list[Link]:
-    links = Link.objects.current().filter(mention__post__in=decided(project, sample)).select_related("mention__post")
-    mentions = Prefetch("mention__post__mentions", Mention.objects.current())
-    return list(links.prefetch_related(mentions).order_by("-pk")[:most])[::-1]
+def latest_links(project: Project, sample: str, limit: int) -> list[Link]:
+    """In the order in which they were made."""
+    links = Link.objects.current().filter(mention__post__in=decided_posts(project, sample))
+    other_mentions = Prefetch("mention__post__mentions", Mention.objects.current())
+    latest_first = links.select_related("mention__post").prefetch_related(other_mentions).order_by("-pk")[:limit]
+    return list(latest_first)[::-1]
 
 
 def _scores(ranker: Ranker, examples: Sequence[LinkExample]) -> dict[str, float]:
@@ -100,5 +96,6 @@ def _scores(ranker: Ranker, examples: Sequence[LinkExample]) -> dict[str, float]
     right = 0
     for example in linked:
         scores = ranker.scores(example)
-        right += bool(scores) and scores.index(max(scores)) == example.answer
+        if scores and scores.index(max(scores)) == example.gold_index:
+            right += 1
     return {"first_right": right / len(linked) if linked else 0.0, "links": len(linked)}

@@ -16,15 +16,15 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
-from annotator.learning.models import Version
-from annotator.learning.sources import may_have_learned
+from annotator.learning.models import ModelKind, Version
+from annotator.learning.provenance import may_have_learned
 from annotator.posts.models import Sample
 from annotator.projects.models import Project, lock_project
 from modelserver.slicing import slices
 
-Kind, State = Version.Kind, Version.State
+State = Version.State
 # How many replaced versions can still be rolled back to. A transformer's file is some hundreds of megabytes.
-KEPT: dict[str, int] = {Kind.QUICK: 20, Kind.TRANSFORMER: 2, Kind.RANKER: 20}
+FILES_KEPT: dict[str, int] = {ModelKind.QUICK: 20, ModelKind.TRANSFORMER: 2, ModelKind.RANKER: 20}
 
 
 def history(project: Project, kind: str, lang: str = "") -> QuerySet[Version]:
@@ -35,21 +35,21 @@ def current(project: Project, kind: str, lang: str = "") -> Version | None:
     return Version.objects.filter(project=project.pk, kind=kind, lang=lang, state=State.CURRENT).first()
 
 
-def is_wanted(project: Project, kind: str, lang: str, digest: str) -> bool:
+def needs_training(project: Project, kind: str, lang: str, digest: str) -> bool:
     """Not if the last one learned from the same data, or someone holds an earlier one in use."""
     versions = history(project, kind, lang)
     return versions.values_list("digest", flat=True).first() != digest and not versions.filter(held=True).exists()
 
 
-def add(version: Version, parts: Mapping[str, bytes | Path], better: bool) -> Version:
+def add(version: Version, files: Mapping[str, bytes | Path], accepted: bool) -> Version:
     """The file is whole before the version exists, so a worker killed here leaves the last model in use."""
-    if better:
+    if accepted:
         with tempfile.TemporaryFile() as stream:
             with zipfile.ZipFile(stream, "w") as archive:
-                for name, part in parts.items():
+                for name, part in files.items():
                     archive.write(part, name) if isinstance(part, Path) else archive.writestr(name, part)
             version.file = _store(version.project, File(stream))
-    return _enter(version, better)
+    return _enter(version, accepted)
 
 
 def restore(version: Version) -> None:
@@ -74,7 +74,7 @@ def copy_models(source: Project, project: Project) -> list[Version]:
         new = Version(project=project, kind=old.kind, lang=old.lang, examples=old.examples, settings=old.settings)
         with default_storage.open(old.file) as stream:
             new.file, new.origin = _store(project, stream), f"{source.slug} {old}"
-        copies.append(_enter(new, better=True))
+        copies.append(_enter(new, accepted=True))
     return copies
 
 
@@ -116,7 +116,9 @@ def _with_successors(versions: list[Version]) -> list[Version]:
     """Adds the transformers that went on from any of them, also by way of one whose file is gone."""
     found = {(version.project_id, str(version)): version for version in versions}
     projects = {version.project_id for version in versions}
-    for version in Version.objects.filter(project__in=projects, kind=Kind.TRANSFORMER, origin="").order_by("number"):
+    for version in Version.objects.filter(project__in=projects, kind=ModelKind.TRANSFORMER, origin="").order_by(
+        "number"
+    ):
         if (version.project_id, version.settings.get("continued_from")) in found:
             found[version.project_id, str(version)] = version
     return sorted((version for version in found.values() if version.file), key=lambda version: version.number)
@@ -138,7 +140,7 @@ def withdraw(project: Project, versions: Collection[Version]) -> None:
 
 
 @lru_cache(maxsize=32)
-def parts_of(file: str) -> dict[str, bytes]:
+def read_files(file: str) -> dict[str, bytes]:
     """For the small models. A file never changes, so each process reads it once."""
     with default_storage.open(file) as stream, zipfile.ZipFile(stream) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
@@ -161,18 +163,18 @@ def _store(project: Project, file: File) -> str:
 
 
 @transaction.atomic
-def _enter(version: Version, better: bool) -> Version:
+def _enter(version: Version, accepted: bool) -> Version:
     lock_project(version.project)
     version.number = 1 + (version.project.versions.aggregate(last=Max("number"))["last"] or 0)
-    version.state = State.CURRENT if better else State.REJECTED
+    version.state = State.CURRENT if accepted else State.REJECTED
     siblings = history(version.project, version.kind, version.lang)
-    if better and not version.origin and siblings.filter(held=True).exists():
+    if accepted and not version.origin and siblings.filter(held=True).exists():
         version.state = State.EARLIER  # Someone rolled back while this one was being trained.
-    elif better:
+    elif accepted:
         _step_down(version)
     version.save()
     earlier = siblings.filter(state=State.EARLIER).exclude(file="")
-    _drop_files(siblings.filter(pk__in=list(earlier.values_list("pk", flat=True))[KEPT[version.kind] :]))
+    _drop_files(siblings.filter(pk__in=list(earlier.values_list("pk", flat=True))[FILES_KEPT[version.kind] :]))
     return version
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from annotator.learning.models import LANGUAGES, Version
+from annotator.learning.models import LANGUAGES, ModelKind, Version
 from annotator.posts.models import Post, Sample
 from annotator.projects.models import Member, Project
 from annotator.workflow.models import Assignment
@@ -14,7 +14,7 @@ from annotator.workflow.visibility import visible_answers
 from modelserver.text.spans import load_spans
 
 LATEST_POSTS, POINTS = 300, 40
-Kind, State = Version.Kind, Version.State
+State = Version.State
 
 
 def in_use(project: Project, sources: dict[str, str]) -> list[dict[str, Any]]:
@@ -38,7 +38,7 @@ def curves(project: Project) -> list[dict[str, Any]]:
     rows = list(scored.values_list("lang", "kind", "examples", "scores__control__f1"))
     series = []
     for lang, name in LANGUAGES.items():
-        for kind, label in ((Kind.QUICK, name), (Kind.TRANSFORMER, f"{name}, with a new transformer")):
+        for kind, label in ((ModelKind.QUICK, name), (ModelKind.TRANSFORMER, f"{name}, with a new transformer")):
             if points := sorted({posts: float(f1) for *which, posts, f1 in rows if which == [lang, kind]}.items()):
                 series.append({"name": label, "points": points[:: -(len(points) // POINTS + 1)][::-1]})
     return series

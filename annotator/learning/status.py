@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from annotator.jobs.models import Job
+from annotator.learning.geoparsing import GAZETTEER, PRETRAINED
 from annotator.learning.models import Loop
-from annotator.learning.taggers import GAZETTEER, PRETRAINED
 from annotator.projects.models import Project
 
 

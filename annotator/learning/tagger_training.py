@@ -10,153 +10,186 @@ from typing import Any
 
 from django.conf import settings
 
-from annotator.learning import registry, sources
-from annotator.learning.data import Corpus
-from annotator.learning.models import Version
-from annotator.learning.taggers import ProjectTagger, Readings, base_names
+from annotator.learning import provenance, registry
+from annotator.learning.geoparsing import TaggerModels
+from annotator.learning.models import ModelKind, Version
+from annotator.learning.project_transformer import ProjectTransformer, base_names
+from annotator.learning.training_data import Corpus
 from annotator.learning.triggers import forget_if_outdated
 from annotator.posts.models import Post
 from modelserver.evaluation.span_scores import summary
 from modelserver.progress import Progress
 from modelserver.tagging import crf
-from modelserver.tagging.base_models import GPU_BASES, Base, NoWeights, find_base
-from modelserver.tagging.ensemble import blend
-from modelserver.tagging.tagger import choose
+from modelserver.tagging.base_models import GPU_BASES, Base, WeightsUnavailable, find_base
+from modelserver.tagging.ensemble import Ensemble, TransformerOutput
 
-Kind = Version.Kind
-# The parts of a quick learner's twin, which has not seen the held-out slice and so can be judged on it.
-TWIN = "without-slice/"
-FEWEST_TO_TUNE = 50
-# One that learned from so many more posts is allowed for chance, or a lucky one would stay for good.
-MUCH_MORE = 1.25
+# A quick learner trains on all pool posts. While some of those stand in for dev posts, a second one is trained
+# without them, to be scored in its place. Its files are in this folder of the zip.
+HELD_OUT_FOLDER = "without-slice/"
+MIN_POSTS_TO_TUNE = 50
+# Dev scores are noisy. Accept a slightly lower one from a model with 25% more data, or one lucky score would block
+# every later model.
+MUCH_MORE_DATA = 1.25
 # A first transformer adds about this much F1 in English, which some hundreds of dev posts cannot tell from a loss.
 FIRST_LEEWAY = 0.01
 
 
-def teach_quick(corpus: Corpus, tagger: ProjectTagger) -> Version | None:
-    posts, digest = corpus.pool, corpus.digest(corpus.pool)
-    if not corpus.has_mentions(posts) or not registry.is_wanted(corpus.project, Kind.QUICK, corpus.lang, digest):
+def train_quick(corpus: Corpus, models: TaggerModels) -> Version | None:
+    posts = corpus.pool
+    if not corpus.has_mentions(posts):
         return None
-    new = twin = crf.CrfTagger(tagger.kinds)
-    new.fit(corpus.examples(posts))
-    parts = {**new.parts, sources.POSTS: _listed(posts)}
-    if corpus.slice:
-        twin = crf.CrfTagger(tagger.kinds)
-        twin.fit(corpus.examples(corpus.without_slice))
-        parts |= {TWIN + name: part for name, part in twin.parts.items()}
-    tuned = bool(tagger.tuned)
-    on_dev, on_control = (tagger.readings(some, corpus.examples(some)) for some in (corpus.judging, corpus.control))
+    if not registry.needs_training(corpus.project, ModelKind.QUICK, corpus.lang, corpus.digest(posts)):
+        return None
+
+    quick = crf.CrfTagger(models.place_types)
+    quick.fit(corpus.examples(posts))
+    files = {**quick.files, provenance.POSTS: _post_list(posts)}
+    quick_for_dev = quick
+    if corpus.held_out:
+        quick_for_dev = crf.CrfTagger(models.place_types)
+        quick_for_dev.fit(corpus.examples(corpus.without_held_out))
+        files |= {HELD_OUT_FOLDER + name: content for name, content in quick_for_dev.files.items()}
+
+    tuned = models.ensemble.tuned
+    on_dev = models.transformer.predict_with_cache(corpus.dev, corpus.examples(corpus.dev))
+    on_control = models.transformer.predict_with_cache(corpus.control, corpus.examples(corpus.control))
+    # The first quick learner has nothing to beat. It is averaged with the gazetteer tagger, and counts for little.
+    dev_before = None
+    if models.quick_version:
+        dev_before = _score(corpus, corpus.dev, Ensemble(_quick_for_dev(corpus, models), tuned=tuned), on_dev)
     scores = {
-        "dev": _scores(corpus, corpus.judging, twin, on_dev, tuned),
-        # The first replaces nothing: it is blended with the gazetteer, and counts for little while labels are few.
-        "dev_before": tagger.version and _scores(corpus, corpus.judging, _judged(corpus, tagger), on_dev, tuned),
-        "control": _scores(corpus, corpus.control, new, on_control, tuned),
+        "dev": _score(corpus, corpus.dev, Ensemble(quick_for_dev, tuned=tuned), on_dev),
+        "dev_before": dev_before,
+        "control": _score(corpus, corpus.control, Ensemble(quick, tuned=tuned), on_control),
     }
-    about = {"borders": crf.border_settings(len(posts)), "types": crf.TYPES}
-    return _enter(corpus, Kind.QUICK, posts, about, scores, parts)
+    used_settings = {"borders": crf.border_settings(len(posts)), "types": crf.TYPE_SETTINGS}
+    return _add_version(corpus, ModelKind.QUICK, posts, used_settings, scores, files)
 
 
 def can_tune(corpus: Corpus) -> bool:
-    posts = corpus.without_slice
-    return len(posts) >= min(FEWEST_TO_TUNE, settings.TUNE_AFTER) and corpus.has_mentions(posts)
+    posts = corpus.without_held_out
+    return len(posts) >= min(MIN_POSTS_TO_TUNE, settings.TUNE_AFTER) and corpus.has_mentions(posts)
 
 
-def teach_transformer(corpus: Corpus, tagger: ProjectTagger, progress: Progress) -> Version | None:
-    posts = corpus.without_slice
-    if not registry.is_wanted(corpus.project, Kind.TRANSFORMER, corpus.lang, corpus.digest(posts)):
+def train_transformer(corpus: Corpus, models: TaggerModels, progress: Progress) -> Version | None:
+    posts = corpus.without_held_out
+    if not registry.needs_training(corpus.project, ModelKind.TRANSFORMER, corpus.lang, corpus.digest(posts)):
         return None
-    from modelserver.tagging import (
-        devices,
-        transformer,  # which takes seconds
-    )
+    # Imported here, as torch takes seconds to import.
+    from modelserver.tagging import devices
+    from modelserver.tagging.transformer import POSTS_PER_RUN, TransformerTagger
 
-    with _starting_point(tagger, devices.on_gpu()) as (base, folder):
-        network = transformer.TransformerTagger(folder, [kind.code for kind in tagger.kinds])
-    inherited = sources.inherited_posts(tagger.tuned)
-    chosen = _within(posts, transformer.POSTS_A_RUN)
-    network.fit(corpus.examples(chosen), progress=progress)
+    predecessor = models.transformer.version
+    with _starting_point(models.transformer, devices.on_gpu()) as base:
+        transformer = TransformerTagger(base.folder, [place_type.code for place_type in models.place_types])
+    inherited = provenance.inherited_posts(predecessor)
+    trained_on = _sample_for_run(posts, POSTS_PER_RUN)
+    transformer.fit(corpus.examples(trained_on), progress=progress)
 
-    # The quick learner has moved on in the meantime.
-    now = ProjectTagger(corpus.project, corpus.lang, broken=tagger.broken)
-    dev, control, quick = corpus.examples(corpus.judging), corpus.examples(corpus.control), _judged(corpus, now)
+    # The quick learner may have been replaced while the transformer trained.
+    now = TaggerModels(corpus.project, corpus.lang, broken=models.transformer.broken)
+    quick_for_dev = _quick_for_dev(corpus, now)
+    old_on_dev = now.transformer.predict_with_cache(corpus.dev, corpus.examples(corpus.dev))
     scores = {
-        "dev": _scores(corpus, corpus.judging, quick, list(network.guess(dev)), tuned=True),
-        "dev_before": _scores(corpus, corpus.judging, quick, now.readings(corpus.judging, dev), bool(now.tuned)),
-        "control": _scores(corpus, corpus.control, now.quick, list(network.guess(control)), tuned=True),
+        "dev": _score(corpus, corpus.dev, Ensemble(quick_for_dev, transformer, tuned=True)),
+        "dev_before": _score(corpus, corpus.dev, Ensemble(quick_for_dev, tuned=now.ensemble.tuned), old_on_dev),
+        "control": _score(corpus, corpus.control, Ensemble(now.ensemble.quick, transformer, tuned=True)),
     }
-    about = {
-        "base": base,
-        "continued_from": tagger.tuned and str(tagger.tuned),
+    used_settings = {
+        "base": base.name,
+        "continued_from": str(predecessor) if predecessor else None,
         "device": devices.device().type,
         "precision": str(devices.fast_type()).removeprefix("torch."),
-        **(network.followed._asdict() if network.followed else {}),
     }
-    with tempfile.TemporaryDirectory() as saved:
-        network.save(Path(saved))
-        parts: dict[str, bytes | Path] = {path.name: path for path in Path(saved).iterdir()}
-        parts[sources.POSTS] = _listed(chosen)
+    if transformer.last_schedule:
+        used_settings |= transformer.last_schedule._asdict()
+    with tempfile.TemporaryDirectory() as folder:
+        transformer.save(Path(folder))
+        files: dict[str, bytes | Path] = {path.name: path for path in Path(folder).iterdir()}
+        files[provenance.POSTS] = _post_list(trained_on)
         if inherited is not None:
-            parts[sources.EARLIER_POSTS] = registry.as_json(inherited)
-        return _enter(corpus, Kind.TRANSFORMER, posts, about, scores, parts)
-
-
-@contextlib.contextmanager
-def _starting_point(tagger: ProjectTagger, on_gpu: bool) -> Iterator[Base]:
-    """The transformer in use, or else the base model."""
-    if tagger.tuned:
-        with registry.unpacked(tagger.tuned.file) as folder:
-            yield Base(tagger.tuned.settings["base"], folder)
-        return
-    base = find_base(base_names(tagger.lang))
-    if on_gpu and not settings.BASE_MODELS[tagger.lang]:
-        with contextlib.suppress(NoWeights):
-            base = find_base(GPU_BASES[tagger.lang])
-    yield base
-
-
-def _within(latest_first: list[Post], most: int) -> list[Post]:
-    """Of too many posts for one run: the latest, and as many of the others lest it forget them."""
-    new, old = latest_first[: most // 2], latest_first[most // 2 :]
-    return new + random.Random(len(latest_first)).sample(old, min(len(old), most // 2))
-
-
-def _judged(corpus: Corpus, tagger: ProjectTagger) -> crf.CrfTagger:
-    twin = {name.removeprefix(TWIN): part for name, part in tagger.quick.parts.items() if name.startswith(TWIN)}
-    return crf.CrfTagger(tagger.kinds, twin) if twin and corpus.slice else tagger.quick
-
-
-def _scores(
-    corpus: Corpus, posts: list[Post], quick: crf.CrfTagger, readings: Readings, tuned: bool
-) -> dict[str, float]:
-    examples = corpus.examples(posts)
-    found = [choose(guesses) for guesses in blend(quick, examples, readings, tuned)]
-    return summary([example.text for example in examples], [example.spans for example in examples], found)
-
-
-def _listed(posts: list[Post]) -> bytes:
-    return registry.as_json([post.external_id for post in posts])
-
-
-def _enter(
-    corpus: Corpus,
-    kind: str,
-    posts: list[Post],
-    about: dict[str, Any],
-    scores: dict[str, Any],
-    parts: Mapping[str, bytes | Path],
-) -> Version:
-    version = Version(project=corpus.project, kind=kind, lang=corpus.lang, settings=about, scores=scores)
-    version.examples, version.digest = len(posts), corpus.digest(posts)
-    old = registry.current(corpus.project, kind, corpus.lang)
-    leeway = FIRST_LEEWAY if old is None else math.inf if len(posts) >= MUCH_MORE * old.examples else 0.0
-    registry.add(version, parts, better=is_no_worse(scores["dev"], scores["dev_before"], leeway))
-    forget_if_outdated(version, [post.pk for post in posts])
-    return version
+            files[provenance.EARLIER_POSTS] = registry.as_json(inherited)
+        return _add_version(corpus, ModelKind.TRANSFORMER, posts, used_settings, scores, files)
 
 
 def is_no_worse(new: Mapping[str, float], old: Mapping[str, float] | None, leeway: float) -> bool:
-    """It may fall short by the leeway, and never by more than a standard error."""
+    """The new F1 may fall short by the leeway, and never by more than a standard error."""
     if old is None:
         return True
-    noise = (old["f1"] * (1 - old["f1"]) / max(1, old["mentions"])) ** 0.5
-    return new["f1"] >= old["f1"] - min(noise, leeway)
+    standard_error = (old["f1"] * (1 - old["f1"]) / max(1, old["mentions"])) ** 0.5
+    return new["f1"] >= old["f1"] - min(standard_error, leeway)
+
+
+@contextlib.contextmanager
+def _starting_point(current: ProjectTransformer, on_gpu: bool) -> Iterator[Base]:
+    """The fine-tuned transformer in use, or else the base model."""
+    if current.version:
+        with registry.unpacked(current.version.file) as folder:
+            yield Base(current.version.settings["base"], folder)
+        return
+    base = find_base(base_names(current.lang))
+    if on_gpu and not settings.BASE_MODELS[current.lang]:
+        with contextlib.suppress(WeightsUnavailable):
+            base = find_base(GPU_BASES[current.lang])
+    yield base
+
+
+def _sample_for_run(latest_first: list[Post], limit: int) -> list[Post]:
+    """Half of a run is the latest posts. The other half is drawn from the older ones, so they are not forgotten."""
+    half = limit // 2
+    older = latest_first[half:]
+    rng = random.Random(len(latest_first))
+    return latest_first[:half] + rng.sample(older, min(len(older), half))
+
+
+def _quick_for_dev(corpus: Corpus, models: TaggerModels) -> crf.CrfTagger:
+    """The current quick learner, or its counterpart that has not seen the held-out posts."""
+    files = {}
+    for name, content in models.ensemble.quick.files.items():
+        if name.startswith(HELD_OUT_FOLDER):
+            files[name.removeprefix(HELD_OUT_FOLDER)] = content
+    if files and corpus.held_out:
+        return crf.CrfTagger(models.place_types, files)
+    return models.ensemble.quick
+
+
+def _score(
+    corpus: Corpus, posts: list[Post], tagger: Ensemble, from_transformer: TransformerOutput | None = None
+) -> dict[str, float]:
+    examples = corpus.examples(posts)
+    texts = [example.text for example in examples]
+    gold = [example.spans for example in examples]
+    return summary(texts, gold, tagger.tag(examples, from_transformer))
+
+
+def _post_list(posts: list[Post]) -> bytes:
+    return registry.as_json([post.external_id for post in posts])
+
+
+def _add_version(
+    corpus: Corpus,
+    kind: str,
+    posts: list[Post],
+    used_settings: dict[str, Any],
+    scores: dict[str, Any],
+    files: Mapping[str, bytes | Path],
+) -> Version:
+    version = Version(
+        project=corpus.project,
+        kind=kind,
+        lang=corpus.lang,
+        examples=len(posts),
+        digest=corpus.digest(posts),
+        settings=used_settings,
+        scores=scores,
+    )
+    old = registry.current(corpus.project, kind, corpus.lang)
+    if old is None:
+        leeway = FIRST_LEEWAY
+    elif len(posts) >= MUCH_MORE_DATA * old.examples:
+        leeway = math.inf
+    else:
+        leeway = 0.0
+    registry.add(version, files, accepted=is_no_worse(scores["dev"], scores["dev_before"], leeway))
+    forget_if_outdated(version, [post.pk for post in posts])
+    return version

@@ -10,7 +10,7 @@ from django.db.models import Case, Exists, Func, IntegerField, OuterRef, Subquer
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import start
 from annotator.learning import registry
-from annotator.learning.models import Loop, Version
+from annotator.learning.models import Loop, ModelKind, Version
 from annotator.posts.models import Post, Sample
 from annotator.projects.models import Project
 from annotator.workflow.models import Link, Task
@@ -72,7 +72,7 @@ def forget_if_outdated(version: Version, post_ids: list[int]) -> None:
 
 
 def _withdraw(project: Project, versions: list[Version]) -> None:
-    _stop_training(project, {version.lang for version in versions if version.kind == Version.Kind.TRANSFORMER})
+    _stop_training(project, {version.lang for version in versions if version.kind == ModelKind.TRANSFORMER})
     registry.withdraw(project, versions)
     Loop.objects.filter(project=project).update(stamp="withdrawn")
     start("suggest", project)
@@ -99,7 +99,7 @@ def _stop_training(project: Project, languages: set[str], only_running: bool = F
 
 def ranker_is_due(project: Project) -> bool:
     links = Link.objects.current().filter(mention__post__project=project, mention__post__sample=Sample.POOL)
-    last = registry.history(project, Version.Kind.RANKER).filter(origin="").first()
+    last = registry.history(project, ModelKind.RANKER).filter(origin="").first()
     if not last or not last.digest:
         return links[FEWEST_NEW_LINKS - 1 :].exists()
     new = links.filter(pk__gt=last.settings["last_link"])

@@ -6,8 +6,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.jobs.queueing import start
-from annotator.learning import reports, services
-from annotator.learning.models import Version
+from annotator.learning import reports, training
+from annotator.learning.models import ModelKind, Version
 from annotator.learning.status import status_of
 from annotator.projects.access import log, project_page
 from annotator.projects.errors import in_words
@@ -28,7 +28,7 @@ def models(request: HttpRequest, member: Member) -> HttpResponse:
     context = {
         "status": status,
         "taggers": reports.in_use(project, status.sources),
-        "ranker": versions.filter(kind=Version.Kind.RANKER, state=Version.State.CURRENT).first(),
+        "ranker": versions.filter(kind=ModelKind.RANKER, state=Version.State.CURRENT).first(),
         "curves": reports.curves(project),
         "acceptance": reports.acceptance(member),
         "agreement": reports.agreement(member),
@@ -56,7 +56,7 @@ def train(request: HttpRequest, member: Member) -> HttpResponse:
 def roll_back(request: HttpRequest, member: Member, number: int) -> HttpResponse:
     version = get_object_or_404(member.project.versions, number=number)
     try:
-        services.roll_back(version, member)
+        training.roll_back(version, member)
     except ValidationError as error:
         messages.error(request, in_words(error))
     else:

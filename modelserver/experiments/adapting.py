@@ -10,7 +10,7 @@ from transformers import AutoModelForMaskedLM
 
 from modelserver.experiments.encoders import Splitter, load, padded, repeatable, schedule
 from modelserver.experiments.passages import passages
-from modelserver.experiments.systems import Refused, Settings
+from modelserver.experiments.systems import ExperimentError, Settings
 from modelserver.progress import Progress, no_progress
 from modelserver.tagging import devices, training
 from modelserver.tagging.tagger import Example
@@ -28,17 +28,17 @@ def adapt(texts: Sequence[str], settings: Settings, out: Path, progress: Progres
     """Saves it as `transformers` reads it. Returns the loss on held-out posts before and after."""
     read = passages([Example(text) for text in dict.fromkeys(texts)], settings.clean)
     if len(read) < HELD_OUT:
-        raise Refused(f"Adapting needs at least {HELD_OUT} unlabelled posts, and there are {len(read)}.")
+        raise ExperimentError(f"Adapting needs at least {HELD_OUT} unlabelled posts, and there are {len(read)}.")
     with repeatable(settings.seed):
         model, tokenizer = load(settings.base, AutoModelForMaskedLM)
-        split, chance = Splitter(tokenizer), random.Random(settings.seed)
+        split, rng = Splitter(tokenizer), random.Random(settings.seed)
         posts = [split(passage.words).ids for passage in read]
-        chance.shuffle(posts)
+        rng.shuffle(posts)
         held = min(len(posts) // HELD_OUT, MOST_HELD_OUT)
 
-        def batches(own: Sequence[list[int]], chance: random.Random) -> list[list[Masked]]:
-            hidden = [hide(ids, tokenizer.mask_token_id, len(tokenizer), chance) for ids in own]
-            return training.batches_by_length(hidden, settings.batch_size, lambda it: len(it.shown), chance)
+        def batches(own: Sequence[list[int]], rng: random.Random) -> list[list[Masked]]:
+            hidden = [hide(ids, tokenizer.mask_token_id, len(tokenizer), rng) for ids in own]
+            return training.batches_by_length(hidden, settings.batch_size, lambda it: len(it.shown), rng)
 
         def loss(batch: Sequence[Masked]) -> torch.Tensor:
             wanted = padded([[it.hidden.get(at, -1) for at in range(len(it.shown))] for it in batch], -1)
@@ -47,7 +47,7 @@ def adapt(texts: Sequence[str], settings: Settings, out: Path, progress: Progres
                 logits = model(**split.inputs([it.shown for it in batch])).logits
             return torch.nn.functional.cross_entropy(logits.float(), wanted[wanted >= 0])
 
-        checks = batches(posts[:held], chance)
+        checks = batches(posts[:held], rng)
 
         def score() -> float:
             total = 0.0
@@ -59,7 +59,7 @@ def adapt(texts: Sequence[str], settings: Settings, out: Path, progress: Progres
         model.to(devices.device())
         before = score()
         scores = training.train(
-            model, lambda chance: batches(posts[held:], chance), loss, schedule(settings, 0.1), score, progress
+            model, lambda rng: batches(posts[held:], rng), loss, schedule(settings, 0.1), score, progress
         )
     model.config.adapted_from = getattr(model.config, "adapted_from", settings.base)
     model.save_pretrained(out)
@@ -67,10 +67,10 @@ def adapt(texts: Sequence[str], settings: Settings, out: Path, progress: Progres
     return {"posts": len(posts) - held, "held_out": held, "loss_before": -before, "loss_after": -max(scores)}
 
 
-def hide(ids: list[int], mask: int, vocabulary: int, chance: random.Random) -> Masked:
+def hide(ids: list[int], mask: int, vocabulary: int, rng: random.Random) -> Masked:
     """Of the chosen pieces, eight in ten become the mask, one becomes another piece, and one stays."""
-    chosen = chance.sample(range(1, len(ids) - 1), max(1, round(HIDDEN_SHARE * (len(ids) - 2))))
+    chosen = rng.sample(range(1, len(ids) - 1), max(1, round(HIDDEN_SHARE * (len(ids) - 2))))
     shown = list(ids)
     for at in chosen:
-        shown[at] = chance.choices([mask, chance.randrange(vocabulary), ids[at]], [8, 1, 1])[0]
+        shown[at] = rng.choices([mask, rng.randrange(vocabulary), ids[at]], [8, 1, 1])[0]
     return Masked(shown, {at: ids[at] for at in chosen})

@@ -23,7 +23,7 @@ def behaviour(tagger: Tagger, test: Sequence[Example], found: Posts, seed: int) 
     return results
 
 
-def swapped(examples: Sequence[Example], same_type: bool, chance: random.Random) -> list[Example]:
+def swapped(examples: Sequence[Example], same_type: bool, rng: random.Random) -> list[Example]:
     """Each mention becomes another, with the other's type. One that has no other to become stays."""
     names = sorted({(example.text[start:end], code) for example in examples for start, end, code in example.spans})
     pools = {own: [it for it in names if (it[1] == own) == same_type] for own in {code for _, code in names}}
@@ -32,7 +32,7 @@ def swapped(examples: Sequence[Example], same_type: bool, chance: random.Random)
         text, spans, done = "", [], 0
         for start, end, code in example.spans:
             old = example.text[start:end]
-            drawn = chance.sample(pools[code], min(len(pools[code]), DRAWS))
+            drawn = rng.sample(pools[code], min(len(pools[code]), DRAWS))
             name, code = next((it for it in drawn if it[0].casefold() != old.casefold()), (old, code))
             text += example.text[done:start] + name
             spans.append(Span(len(text) - len(name), len(text), code))

@@ -41,7 +41,7 @@ class BertLmd(Ranker):
 
         self.dev_scores = training.train(
             self.model,
-            lambda chance: training.batches_by_length(items, size, lambda pair: len(pair[0] + pair[1]), chance),
+            lambda rng: training.batches_by_length(items, size, lambda pair: len(pair[0] + pair[1]), rng),
             loss,
             schedule(self.settings, 0.1),
             score if self.dev else None,

@@ -13,7 +13,7 @@ from modelserver.experiments.encoders import filled, padded
 from modelserver.experiments.neural import NeuralTagger
 from modelserver.experiments.passages import Passage, bio_tags, tagged
 from modelserver.experiments.systems import Settings
-from modelserver.tagging.tagger import Guess
+from modelserver.tagging.tagger import Prediction
 
 
 class Head(nn.Module):
@@ -65,6 +65,6 @@ class BilstmTagger(NeuralTagger):
             loss = loss + self.settings.mtl_factor * self.heads[1].loss(lower, untyped)
         return loss
 
-    def _read(self, batch: Sequence[Passage]) -> list[list[Guess]]:
+    def _read(self, batch: Sequence[Passage]) -> list[list[Prediction]]:
         words = [passage.words for passage in batch]
         return list(map(tagged, batch, self.heads[0].decode(self.embedder(words)[0], filled(words))))

@@ -1,7 +1,7 @@
 """From a system's name to an unfitted tagger or ranker. Only those that need torch import it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -12,22 +12,21 @@ from modelserver.experiments.product import ProductTagger
 from modelserver.experiments.stanford import StanfordTagger
 from modelserver.experiments.systems import Settings, System
 from modelserver.linking.candidates import LinkExample
+from modelserver.linking.places import Places
 from modelserver.linking.ranker import LinearRanker, Ranker
 from modelserver.progress import Progress
-from modelserver.tagging.gazetteer_matches import Lookup
 from modelserver.tagging.tagger import Tagger
 
 
-def tagger(name: str, settings: Settings, corpora: Sequence[Corpus], lookup: Lookup) -> Tagger:
+def tagger(name: str, settings: Settings, corpora: Sequence[Corpus], open_places: Callable[[], Places]) -> Tagger:
     """`corpora` are all that it will learn from or read, the one that it is scored on first."""
     if name == "crf":
         return StanfordTagger(settings)
     if name == "default":
-        countries = {event: own for corpus in corpora for event, own in corpus.countries.items()}
-        return ProductTagger(settings, corpora[0].kinds, lookup, countries)
+        return ProductTagger(settings, corpora[0].place_types, open_places())
     from modelserver.experiments import bilstm, embedders, luke
 
-    types = list(dict.fromkeys(kind.code for corpus in corpora for kind in corpus.kinds))
+    types = list(dict.fromkeys(place_type.code for corpus in corpora for place_type in corpus.place_types))
     if name == "luke":
         return luke.LukeTagger(settings, types)
     if name.startswith("bert"):

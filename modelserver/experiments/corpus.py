@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from modelserver.experiments.systems import Refused
+from modelserver.experiments.systems import ExperimentError
 from modelserver.gazetteer.toponyms import LEVELS, Toponym
 from modelserver.tagging.tagger import Example
-from modelserver.tagging.type_priors import Kind
+from modelserver.tagging.type_priors import PlaceType
 from modelserver.text.spans import Span, check_spans
 
 SPLITS = ("train", "dev", "test")
@@ -33,7 +33,7 @@ class Corpus(NamedTuple):
     train: list[Post]
     dev: list[Post]
     test: list[Post]
-    kinds: Sequence[Kind]
+    place_types: Sequence[PlaceType]
     countries: Mapping[str, Sequence[str]]  # by event
 
     @property
@@ -55,23 +55,27 @@ def read_release(folder: Path, events: Collection[str] = (), language: str = "")
     try:
         about = json.loads((folder / "manifest.json").read_bytes())
         name, edition = f"{about['project']} {about['version']}", about.get("edition")
-        kinds = [Kind(it["code"], it["name"], it["definition"], tuple(it.get("levels", ()))) for it in about["types"]]
+        place_types = [
+            PlaceType(it["code"], it["name"], it["definition"], tuple(it.get("levels", ()))) for it in about["types"]
+        ]
         countries = {event["name"]: event["countries"] for event in about["events"]}
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise Refused(f"{folder} is not a release's folder: it has no manifest.json that can be read.") from error
+        raise ExperimentError(
+            f"{folder} is not a release's folder: it has no manifest.json that can be read."
+        ) from error
     if edition == "ids-only":
-        raise Refused(f"{folder} is the ids-only edition, which has no text to learn from. Use the full one.")
+        raise ExperimentError(f"{folder} is the ids-only edition, which has no text to learn from. Use the full one.")
     if unknown := set(events) - countries.keys():
-        raise Refused(f"{name} has no event {min(unknown)!r}. Events: {', '.join(countries)}.")
-    codes = _codes(kinds)
+        raise ExperimentError(f"{name} has no event {min(unknown)!r}. Events: {', '.join(countries)}.")
+    codes = _codes(place_types)
     train, dev, test = (list(_rows(folder / f"{split}.jsonl", lambda row: _post(row, codes))) for split in SPLITS)
-    corpus = Corpus(name, train, dev, test, kinds, countries)
+    corpus = Corpus(name, train, dev, test, place_types, countries)
     return corpus.where(lambda post: (not events or post.event in events) and language in ("", post.lang))
 
 
 def read_predictions(file: Path, corpus: Corpus) -> dict[str, dict[Span, list[Toponym]]]:
     """Lines as `geoparse` prints them. By post, its mentions and their candidates, best first."""
-    codes, texts = _codes(corpus.kinds), {post.id: post.text for post in corpus.test}
+    codes, texts = _codes(corpus.place_types), {post.id: post.text for post in corpus.test}
     found: dict[str, dict[Span, list[Toponym]]] = {}
 
     def read(row: dict[str, Any]) -> None:
@@ -85,7 +89,7 @@ def read_predictions(file: Path, corpus: Corpus) -> dict[str, dict[Span, list[To
 
     list(_rows(file, read))
     if not found:
-        raise Refused(f"{file} has none of the test split's posts. Each line needs its post's tweet_id.")
+        raise ExperimentError(f"{file} has none of the test split's posts. Each line needs its post's tweet_id.")
     return found
 
 
@@ -96,13 +100,13 @@ def _rows(file: Path, read: Callable[[dict[str, Any]], Row]) -> Iterator[Row]:
                 if line.strip():
                     yield read(json.loads(line))
             except KeyError as error:
-                raise Refused(f"{file}, line {number}: {error} is missing.") from error
+                raise ExperimentError(f"{file}, line {number}: {error} is missing.") from error
             except (ValueError, TypeError, AttributeError, OverflowError) as error:
-                raise Refused(f"{file}, line {number}: {error}") from error
+                raise ExperimentError(f"{file}, line {number}: {error}") from error
 
 
-def _codes(kinds: Sequence[Kind]) -> dict[str, str]:
-    return {word: kind.code for kind in kinds for word in (kind.name, kind.code)}
+def _codes(place_types: Sequence[PlaceType]) -> dict[str, str]:
+    return {word: place_type.code for place_type in place_types for word in (place_type.name, place_type.code)}
 
 
 def _span(mention: Mapping[str, Any], codes: Mapping[str, str]) -> Span:

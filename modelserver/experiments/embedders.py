@@ -9,7 +9,7 @@ from torch import nn
 from transformers import AutoModel
 
 from modelserver.experiments.encoders import Splitter, load, padded, tune_top
-from modelserver.experiments.systems import Refused, Settings
+from modelserver.experiments.systems import ExperimentError, Settings
 
 Vectors = tuple[torch.Tensor, torch.Tensor]
 LETTERS, LETTERS_A_WORD, LETTER_SIZE, FILTERS, WORD_SIZE = 2048, 20, 30, 50, 100
@@ -62,11 +62,13 @@ def read_glove(file: Path, wanted: Collection[str]) -> dict[str, list[float]]:
                 except ValueError:
                     vector = []
                 if len(vector) != size or size < 2 or not math.isfinite(sum(vector)):
-                    raise Refused(f"{file}, line {number}: each line needs a word and as many numbers as the first.")
+                    raise ExperimentError(
+                        f"{file}, line {number}: each line needs a word and as many numbers as the first."
+                    )
                 if word in wanted:
                     vectors[word] = vector
     if not vectors:
-        raise Refused(f"{file} has a vector for none of the release's words. Give a GloVe file in text form.")
+        raise ExperimentError(f"{file} has a vector for none of the release's words. Give a GloVe file in text form.")
     return vectors
 
 
@@ -82,7 +84,7 @@ class Encoder(nn.Module):
         lowest_tuned = max(0, layers - max(1, settings.tuned_layers))
         self.lower = lowest_tuned if settings.mtl_layer is None else settings.mtl_layer
         if self.lower >= layers:
-            raise Refused(f"The MTL layer must be from 0 to {layers - 1} for {settings.base}.")
+            raise ExperimentError(f"The MTL layer must be from 0 to {layers - 1} for {settings.base}.")
 
     def forward(self, batch: Sequence[Sequence[str]]) -> Vectors:
         pieces = [self.split(words) for words in batch]

@@ -9,7 +9,7 @@ import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
-from modelserver.experiments.systems import Refused, Settings
+from modelserver.experiments.systems import ExperimentError, Settings
 from modelserver.tagging import devices, training
 from modelserver.tagging.base_models import REVISIONS
 
@@ -28,7 +28,7 @@ def load(base: str, kind: Any, **config: Any) -> tuple[Any, Any]:
     try:
         model = kind.from_pretrained(base, use_safetensors=True, dtype=torch.float32, **source, **config)
     except Exception as error:  # The hub's client passes on the errors of several libraries.
-        raise Refused(
+        raise ExperimentError(
             f"{base} could not be loaded with safetensors weights ({type(error).__name__}). The operator can name "
             "another model or a folder; LUKE can start from a RoBERTa, such as FacebookAI/roberta-base."
         ) from error
@@ -36,7 +36,9 @@ def load(base: str, kind: Any, **config: Any) -> tuple[Any, Any]:
         tokenizer = transformers.AutoTokenizer.from_pretrained(base, add_prefix_space=True, **source)
     except Exception as error:
         reason = " ".join(str(error).split())[:300]
-        raise Refused(f"The tokenizer of {base} could not be loaded ({type(error).__name__}: {reason})") from error
+        raise ExperimentError(
+            f"The tokenizer of {base} could not be loaded ({type(error).__name__}: {reason})"
+        ) from error
     return model, tokenizer
 
 

@@ -10,9 +10,9 @@ from transformers import AutoModel, LukeConfig, LukeForEntitySpanClassification
 from modelserver.experiments.encoders import Splitter, filled, load, padded, tune_top
 from modelserver.experiments.neural import NeuralTagger
 from modelserver.experiments.passages import Passage, sure
-from modelserver.experiments.systems import Refused, Settings
+from modelserver.experiments.systems import ExperimentError, Settings
 from modelserver.progress import Progress, no_progress
-from modelserver.tagging.tagger import Example, Guess
+from modelserver.tagging.tagger import Example, Prediction
 from modelserver.text.bio import from_tags
 from modelserver.text.spans import Span
 from modelserver.text.tokens import tokenize
@@ -35,7 +35,9 @@ class LukeTagger(NeuralTagger):
         super().__init__(settings)
         source, tokenizer = load(settings.base, AutoModel)
         if source.config.model_type not in LUKE_LIKE:
-            raise Refused(f"LUKE starts from a LUKE, RoBERTa or BERT checkpoint, and {settings.base} is none of them.")
+            raise ExperimentError(
+                f"LUKE starts from a LUKE, RoBERTa or BERT checkpoint, and {settings.base} is none of them."
+            )
         self.network: Any = span_classifier(source, tokenizer)
         self.split, self.longest = Splitter(tokenizer), 1
         tune_top(self.network.luke, settings.tuned_layers)
@@ -70,19 +72,19 @@ class LukeTagger(NeuralTagger):
         total = torch.nn.functional.cross_entropy(logits.flatten(0, 1), padded(wanted, -100).flatten(), reduction="sum")
         return total / len(batch)
 
-    def _read(self, batch: Sequence[Passage]) -> list[list[Guess]]:
+    def _read(self, batch: Sequence[Passage]) -> list[list[Prediction]]:
         """Of overlapping spans that are given a type, the likeliest stays."""
         stretches, logits = self._logits(batch)
         chances, classes = (it.tolist() for it in logits.softmax(2).max(2))
-        guesses = []
+        predictions = []
         for passage, *own in zip(batch, chances, classes, stretches, strict=True):
             kept: list[Span] = []
             for _, index, (first, last) in sorted((it for it in zip(*own, strict=False) if it[1]), reverse=True):
                 span = Span(passage.tokens[first][0], passage.tokens[last][1], self.types[index - 1])
                 if not any(map(span.overlaps, kept)):
                     kept.append(span)
-            guesses.append(sure(kept))
-        return guesses
+            predictions.append(sure(kept))
+        return predictions
 
     def _logits(self, batch: Sequence[Passage]) -> tuple[list[list[tuple[int, int]]], torch.Tensor]:
         pieces = [self.split(passage.words) for passage in batch]

@@ -13,7 +13,7 @@ from modelserver.experiments.passages import Passage, passages
 from modelserver.experiments.systems import Settings
 from modelserver.progress import Progress, no_progress
 from modelserver.tagging import devices, training
-from modelserver.tagging.tagger import Example, Guess, Tagger
+from modelserver.tagging.tagger import Example, Prediction, Tagger
 
 BEGUN = 0.2  # F1 on dev
 
@@ -38,7 +38,7 @@ class NeuralTagger(Tagger):
     def _loss(self, batch: Sequence[Passage]) -> torch.Tensor: ...
 
     @abstractmethod
-    def _read(self, batch: Sequence[Passage]) -> list[list[Guess]]: ...
+    def _read(self, batch: Sequence[Passage]) -> list[list[Prediction]]: ...
 
     def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = no_progress) -> None:
         items = passages(examples, self.settings.clean, learning=True)
@@ -51,7 +51,7 @@ class NeuralTagger(Tagger):
 
         training.train(
             self.network,
-            lambda chance: self._batches(items, chance),
+            lambda rng: self._batches(items, rng),
             self._loss,
             schedule(self.settings, self.warmup),
             score if any(example.spans for example in dev) else None,
@@ -59,13 +59,13 @@ class NeuralTagger(Tagger):
             self._groups(),
         )
 
-    def guess(self, examples: Sequence[Example]) -> list[list[Guess]]:
-        guesses: list[list[Guess]] = [[] for _ in examples]
+    def predict(self, examples: Sequence[Example]) -> list[list[Prediction]]:
+        predictions: list[list[Prediction]] = [[] for _ in examples]
         for batch in self._batches(passages(examples, self.settings.clean), random.Random(0)):
             for part, read in devices.predict_in_parts(batch, self._read):
                 for passage, found in zip(part, read, strict=True):
-                    guesses[passage.post] += found
-        return guesses
+                    predictions[passage.post] += found
+        return predictions
 
-    def _batches(self, items: Sequence[Passage], chance: random.Random) -> list[list[Passage]]:
-        return training.batches_by_length(items, self.settings.batch_size, lambda item: len(item.words), chance)
+    def _batches(self, items: Sequence[Passage], rng: random.Random) -> list[list[Passage]]:
+        return training.batches_by_length(items, self.settings.batch_size, lambda item: len(item.words), rng)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from modelserver.tagging.tagger import Example, Guess
+from modelserver.tagging.tagger import Example, Prediction
 from modelserver.text.bio import from_tags, to_bio
 from modelserver.text.spans import Span
 from modelserver.text.tokens import Token
@@ -47,10 +47,10 @@ def bio_tags(types: Iterable[str]) -> list[str]:
     return ["O", *(f"{prefix}-{code}" for code in types for prefix in "BI")]
 
 
-def tagged(passage: Passage, tags: Sequence[str]) -> list[Guess]:
+def tagged(passage: Passage, tags: Sequence[str]) -> list[Prediction]:
     return sure(from_tags(passage.tokens, tags))
 
 
-def sure(spans: Iterable[Span]) -> list[Guess]:
+def sure(spans: Iterable[Span]) -> list[Prediction]:
     """The papers' taggers give their one best reading."""
-    return [Guess(start, end, 1.0, {code: 1.0}) for start, end, code in spans]
+    return [Prediction(start, end, 1.0, {code: 1.0}) for start, end, code in spans]

@@ -1,44 +1,44 @@
-"""The tagger that the learning loop trains, fitted to a release."""
+"""The `default` system: the geoparser's own tagger, fitted to a release."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 
-from modelserver.experiments.systems import Refused, Settings
+from modelserver.experiments.systems import ExperimentError, Settings
+from modelserver.geoparser import Geoparser, match_names
+from modelserver.linking.places import Places
 from modelserver.progress import Progress, no_progress
-from modelserver.tagging.base_models import NoWeights, find_base
+from modelserver.tagging.base_models import WeightsUnavailable, find_base
 from modelserver.tagging.crf import CrfTagger
 from modelserver.tagging.ensemble import Ensemble
-from modelserver.tagging.gazetteer_matches import Lookup, with_matches
-from modelserver.tagging.tagger import Example, Guess, Tagger
-from modelserver.tagging.type_priors import Kind
-
-CHUNK = 500
+from modelserver.tagging.tagger import Example, Prediction, Tagger
+from modelserver.tagging.type_priors import PlaceType
 
 
 class ProductTagger(Tagger):
-    """With no base it is the quick learner alone, as in an installation that has no transformer."""
+    """One ensemble serves all of the release's languages. With no base model it has no transformer."""
 
-    def __init__(
-        self, settings: Settings, kinds: Sequence[Kind], lookup: Lookup, countries: Mapping[str, Collection[str]]
-    ) -> None:
-        self.settings, self.lookup, self.countries = settings, lookup, countries
-        self.ensemble = Ensemble(CrfTagger(kinds))
+    def __init__(self, settings: Settings, place_types: Sequence[PlaceType], places: Places) -> None:
+        self.settings = settings
+        self.ensemble = Ensemble(CrfTagger(place_types))
+        self.geoparser = Geoparser(place_types, places, tagger_for=lambda lang: self.ensemble)
 
     def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = no_progress) -> None:
         if self.settings.base:
-            from modelserver.tagging.transformer import TransformerTagger
+            self.ensemble.transformer = self._new_transformer(len(examples))
+        places = self.geoparser.places
+        self.ensemble.fit(match_names(examples, places), match_names(dev, places), progress)
 
-            try:
-                folder = find_base([self.settings.base]).folder
-            except NoWeights as why:
-                raise Refused(str(why)) from why
-            self.ensemble.network = network = TransformerTagger(folder, [it.code for it in self.ensemble.quick.kinds])
-            usual = network.usual_schedule(len(examples))
-            network.schedule = usual._replace(seed=self.settings.seed, epochs=self.settings.epochs or usual.epochs)
-        self.ensemble.fit(self._matched(examples), self._matched(dev), progress)
+    def predict(self, examples: Sequence[Example]) -> list[list[Prediction]]:
+        return self.geoparser.predict(examples, lang="")
 
-    def guess(self, examples: Sequence[Example]) -> list[list[Guess]]:
-        return self.ensemble.guess(self._matched(examples))
+    def _new_transformer(self, posts: int) -> Tagger:
+        from modelserver.tagging.transformer import TransformerTagger
 
-    def _matched(self, examples: Sequence[Example]) -> list[Example]:
-        chunks = (examples[start : start + CHUNK] for start in range(0, len(examples), CHUNK))
-        return [example for chunk in chunks for example in with_matches(chunk, self.lookup, self.countries)]
+        try:
+            base = find_base([self.settings.base])
+        except WeightsUnavailable as error:
+            raise ExperimentError(str(error)) from error
+        codes = [place_type.code for place_type in self.geoparser.place_types]
+        transformer = TransformerTagger(base.folder, codes)
+        default = transformer.default_schedule(posts)
+        transformer.schedule = default._replace(seed=self.settings.seed, epochs=self.settings.epochs or default.epochs)
+        return transformer

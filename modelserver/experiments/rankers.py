@@ -9,10 +9,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 from modelserver.experiments.levels import RANKED_LEVELS, right_at
-from modelserver.experiments.systems import Refused
+from modelserver.experiments.systems import ExperimentError
 from modelserver.gazetteer.toponyms import Toponym, same_place
 from modelserver.linking.candidates import LinkExample
-from modelserver.linking.ranker import Ranker, features
+from modelserver.linking.features import candidate_features
+from modelserver.linking.ranker import Ranker
 
 
 class GazetteerOrder(Ranker):
@@ -49,7 +50,9 @@ class Svm(Ranker):
         rows = [row for example, _ in linked for row in self._rows(example)]
         right = [same_place(candidate.toponym, gold) for example, gold in linked for candidate in example.candidates]
         if len(set(right)) < 2:
-            raise Refused("The SVM needs both right and wrong candidates in the train split. Link more mentions.")
+            raise ExperimentError(
+                "The SVM needs both right and wrong candidates in the train split. Link more mentions."
+            )
         classifier = LinearSVC(class_weight="balanced", dual=False)
         self.model = make_pipeline(DictVectorizer(sparse=False), StandardScaler(), classifier).fit(rows, right)
 
@@ -60,7 +63,7 @@ class Svm(Ranker):
         return [
             {name: row[name] for name in ("own name", "any name", "same stem", "likeness")}
             | {place["level"]: 1, "size": _size(place), "other names": len(place.get("names", ()))}
-            for (place, *_), row in zip(example.candidates, features(example), strict=True)
+            for (place, *_), row in zip(example.candidates, candidate_features(example), strict=True)
         ]
 
 

@@ -10,7 +10,7 @@ import pycrfsuite
 from modelserver.experiments.passages import passages, tagged
 from modelserver.experiments.systems import Settings
 from modelserver.progress import Progress, no_progress
-from modelserver.tagging.tagger import Example, Guess, Tagger
+from modelserver.tagging.tagger import Example, Prediction, Tagger
 
 PARAMETERS = {"c2": 0.1, "max_iterations": 100, "feature.possible_transitions": True}
 AFFIX, NEARBY = 6, 4
@@ -28,13 +28,13 @@ class StanfordTagger(Tagger):
             trainer.train(f"{folder}/weights")
             self.weights = Path(folder, "weights").read_bytes()
 
-    def guess(self, examples: Sequence[Example]) -> list[list[Guess]]:
+    def predict(self, examples: Sequence[Example]) -> list[list[Prediction]]:
         model = pycrfsuite.Tagger()
         model.open_inmemory(self.weights)
-        guesses: list[list[Guess]] = [[] for _ in examples]
+        predictions: list[list[Prediction]] = [[] for _ in examples]
         for passage in passages(examples, self.clean):
-            guesses[passage.post] += tagged(passage, model.tag(features(passage.words)))
-        return guesses
+            predictions[passage.post] += tagged(passage, model.tag(features(passage.words)))
+        return predictions
 
 
 def features(words: Sequence[str]) -> list[list[str]]:

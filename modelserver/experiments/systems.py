@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 
-class Refused(Exception):
+class ExperimentError(Exception):
     """The experiment cannot be run as asked. The text says why, and what to do."""
 
 
@@ -97,15 +97,15 @@ def checked(given: Mapping[str, Any]) -> dict[str, Any]:
     for option, value in given.items():
         about = OPTIONS[option]
         if about["kind"] in (int, float) and not about["low"] <= value <= about["high"]:
-            raise Refused(f"{flag(option)} must be from {about['low']:g} to {about['high']:,}.")
+            raise ExperimentError(f"{flag(option)} must be from {about['low']:g} to {about['high']:,}.")
     return dict(given)
 
 
 def check_transfer(name: str, mode: str) -> None:
     if mode and SYSTEMS[name].task != "tagging":
-        raise Refused("Transfer is for taggers.")
+        raise ExperimentError("Transfer is for taggers.")
     if mode in ("embedding", "model") and "rate" not in SYSTEMS[name].uses:
-        raise Refused(f"{name} cannot go on from another model. Use zero-shot transfer, or a BiLSTM or LUKE.")
+        raise ExperimentError(f"{name} cannot go on from another model. Use zero-shot transfer, or a BiLSTM or LUKE.")
 
 
 def flag(option: str) -> str:

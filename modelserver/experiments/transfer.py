@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from modelserver.experiments.corpus import Corpus
-from modelserver.experiments.systems import Refused
+from modelserver.experiments.systems import ExperimentError
 from modelserver.text.names import name_key
 from modelserver.text.tokens import tokenize
 from modelserver.text.words import plain
@@ -23,9 +23,11 @@ class Transfer(NamedTuple):
         scored = [*target.dev, *target.test]
         ids, texts = {(post.event, post.id) for post in scored}, {_wording(post.text) for post in scored}
         source = self.source.where(lambda post: (post.event, post.id) not in ids and _wording(post.text) not in texts)
-        foreign = {span.type for post in source.train for span in post.places} - {kind.code for kind in target.kinds}
+        foreign = {span.type for post in source.train for span in post.places} - {
+            place_type.code for place_type in target.place_types
+        }
         if foreign and self.mode != "embedding":
-            raise Refused(
+            raise ExperimentError(
                 f"{target.name} lacks the source's types {', '.join(sorted(foreign))}. "
                 "Between type sets, only embedding-level transfer makes sense."
             )
@@ -37,7 +39,7 @@ class Transfer(NamedTuple):
 
     def hand_over(self, tagger: Any, target: Corpus) -> None:
         if self.mode == "embedding":
-            tagger.new_head([kind.code for kind in target.kinds])
+            tagger.new_head([place_type.code for place_type in target.place_types])
 
 
 def _wording(text: str) -> str:

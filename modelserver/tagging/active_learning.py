@@ -6,28 +6,30 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from modelserver.tagging.gazetteer_matches import word_key
-from modelserver.tagging.tagger import Example, Guess
+from modelserver.tagging.tagger import Example, Prediction
 from modelserver.text.tokens import tokenize
 from modelserver.text.words import plain
 
-Uncertainty = Callable[[Example, Sequence[Guess]], float]
+Uncertainty = Callable[[Example, Sequence[Prediction]], float]
 NEAR_COPY = 0.6  # the share of their words that two posts have in common
 SETTLED = 0.3  # what is left of the doubt about a name after each chosen post that has it
 
 
-def _doubt(guess: Guess) -> float:
+def _doubt(prediction: Prediction) -> float:
     """The negative log of the chance that the likelier reading of the stretch, type and all, is right."""
-    return -math.log(max(1 - guess.chance, guess.chance * max(guess.types.values(), default=1.0), 1e-6))
+    return -math.log(
+        max(1 - prediction.probability, prediction.probability * max(prediction.types.values(), default=1.0), 1e-6)
+    )
 
 
-def least_confidence(example: Example, guesses: Sequence[Guess]) -> float:
-    """Culotta and McCallum (2005), as a negative log: it orders posts the same, and adds up over their guesses."""
-    return sum(map(_doubt, guesses))
+def least_confidence(example: Example, predictions: Sequence[Prediction]) -> float:
+    """Culotta and McCallum (2005), as a negative log: it orders posts the same, and adds up over their predictions."""
+    return sum(map(_doubt, predictions))
 
 
-def mnlp(example: Example, guesses: Sequence[Guess]) -> float:
+def mnlp(example: Example, predictions: Sequence[Prediction]) -> float:
     """Maximum normalised log-probability (Shen et al., 2018), which does not favour long posts."""
-    return least_confidence(example, guesses) / max(1, len(tokenize(example.text)))
+    return least_confidence(example, predictions) / max(1, len(tokenize(example.text)))
 
 
 UNCERTAINTIES: dict[str, Uncertainty] = {"least-confidence": least_confidence, "mnlp": mnlp}
@@ -35,17 +37,19 @@ UNCERTAINTIES: dict[str, Uncertainty] = {"least-confidence": least_confidence, "
 
 def most_informative(
     examples: Sequence[Example],
-    guesses: Sequence[Sequence[Guess]],
+    predictions: Sequence[Sequence[Prediction]],
     count: int,
     uncertainty: Uncertainty = least_confidence,
-    in_hand: Sequence[Example] = (),
+    in_progress: Sequence[Example] = (),
 ) -> list[int]:
-    """The indexes of up to `count` posts, best first, none a near copy of another or of one `in_hand`.
+    """The indexes of up to `count` posts, best first, none a near copy of another or of one `in_progress`.
 
     Doubt about a name counts for more the more posts have that name, and for less once a chosen post has it.
     Each post chosen from an event makes that event's others count for less.
     """
-    doubts = [_doubts_by_name(example, found, uncertainty) for example, found in zip(examples, guesses, strict=True)]
+    doubts = [
+        _doubts_by_name(example, found, uncertainty) for example, found in zip(examples, predictions, strict=True)
+    ]
     posts_with = Counter(name for own in doubts for name in own)
     names, events = Counter[str](), Counter[str]()
 
@@ -56,7 +60,7 @@ def most_informative(
     # Gains only fall, so a post that is still best once brought up to date is the best of all.
     heap = sorted((-gain(index), index) for index in range(len(examples)))
     chosen: list[int] = []
-    taken = [_words(example.text) for example in in_hand]
+    taken = [_words(example.text) for example in in_progress]
     while heap and len(chosen) < count:
         _, index = heapq.heappop(heap)
         if heap and (now := (-gain(index), index)) > heap[0]:
@@ -71,11 +75,11 @@ def most_informative(
     return chosen
 
 
-def _doubts_by_name(example: Example, guesses: Sequence[Guess], uncertainty: Uncertainty) -> dict[str, float]:
+def _doubts_by_name(example: Example, predictions: Sequence[Prediction], uncertainty: Uncertainty) -> dict[str, float]:
     doubts: dict[str, float] = {}
-    for guess in guesses:
-        name = word_key(example.text[guess.start : guess.end])
-        doubts[name] = max(doubts.get(name, 0.0), uncertainty(example, [guess]))
+    for prediction in predictions:
+        name = word_key(example.text[prediction.start : prediction.end])
+        doubts[name] = max(doubts.get(name, 0.0), uncertainty(example, [prediction]))
     return doubts
 
 

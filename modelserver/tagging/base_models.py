@@ -19,7 +19,7 @@ REVISIONS = {"UBC-NLP/MARBERT": "refs/pr/1"}
 _FILES = ["config.json", "model*.safetensors*", "tokenizer*", "*_tokens*.json", "vocab.*", "merges.txt", "*.model"]
 
 
-class NoWeights(Exception):
+class WeightsUnavailable(Exception):
     """Its text says why."""
 
 
@@ -47,13 +47,13 @@ def find_base(names: Sequence[str], download: bool = True) -> Base:
             if (folder / "config.json").exists() and any(folder.glob("*.safetensors")):
                 return Base(name, folder)
             reasons[name] = f"{name} has no weights in safetensors format."
-    raise NoWeights(" ".join(reasons.values()) or "Transformers are switched off.")
+    raise WeightsUnavailable(" ".join(reasons.values()) or "Transformers are switched off.")
 
 
-def is_here(name: str) -> bool:
+def is_downloaded(name: str) -> bool:
     try:
         find_base([name], download=False)
-    except NoWeights:
+    except WeightsUnavailable:
         return False
     return True
 

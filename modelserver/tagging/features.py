@@ -8,9 +8,9 @@ from functools import lru_cache
 import regex
 
 from modelserver.tagging.gazetteer_matches import bare_name, match_in, word_key
-from modelserver.tagging.gazetteer_tagger import untyped_guesses
+from modelserver.tagging.gazetteer_tagger import untyped_predictions
 from modelserver.tagging.tagger import Example
-from modelserver.tagging.type_priors import CUES, Kind, cue_in, likely_types
+from modelserver.tagging.type_priors import CUES, PlaceType, cue_in, likely_types
 from modelserver.text.names import stem
 from modelserver.text.tokens import Token
 from modelserver.text.words import plain
@@ -62,7 +62,7 @@ def _facts(example: Example, tokens: Sequence[Token], shares: Iterable[Share]) -
             part = "U" if first == last else "B" if at == first else "L" if at == last else "I"
             facts[at] += [part + fact for fact in said]
 
-    for start, end, chance, _ in untyped_guesses(example):
+    for start, end, chance, _ in untyped_predictions(example):
         note(start, end, [f"cold>{step}" for step in _STEPS if chance > step])
     for start, end, share in shares:
         note(start, end, [f"known>{step}" for step in _STEPS if share > step])
@@ -81,10 +81,10 @@ def _word(word: str) -> tuple[str, str, list[str]]:
     return key, shape, ["bias", f"0:{key}", f"shape:{shape}", f"cue:{CUES.get(key)}", *ends]
 
 
-def type_features(example: Example, start: int, end: int, kinds: Sequence[Kind]) -> list[str]:
+def type_features(example: Example, start: int, end: int, place_types: Sequence[PlaceType]) -> list[str]:
     text, event, match = example.text, example.event, match_in(example, start, end)
     name = bare_name(example, start, end)
-    words, core, prior = name.split() or [""], stem(name), likely_types(name, match, kinds)
+    words, core, prior = name.split() or [""], stem(name), likely_types(name, match, place_types)
     likely = max(prior, key=prior.__getitem__, default="")
     place = match and f"{match.level}|{match.end - match.start >= end - start}"
     before, after = text[max(0, start - 20) : start].split()[-1:], text[end : end + 20].split()[:1]

@@ -9,7 +9,7 @@ from pathlib import Path
 import regex
 
 from modelserver.tagging.gazetteer_matches import word_key
-from modelserver.tagging.tagger import FAINT, LIKELY, Example, Guess, Match
+from modelserver.tagging.tagger import MIN_PROBABILITY, THRESHOLD, Example, Match, Prediction
 from modelserver.tagging.type_priors import CUES
 
 Clues = dict[str, float]
@@ -35,16 +35,16 @@ ALONE: Clues = json.loads(ALONE_FILE.read_bytes())
 WITH_NER: Clues = json.loads(WITH_NER_FILE.read_bytes())
 
 
-def untyped_guesses(example: Example, ner: Sequence[Guess] | None = None) -> list[Guess]:
-    """`ner` holds a pretrained model's guesses for the post."""
+def untyped_predictions(example: Example, ner: Sequence[Prediction] | None = None) -> list[Prediction]:
+    """`ner` holds a pretrained model's predictions for the post."""
     found, weights = (clues(example), ALONE) if ner is None else (clues_with_ner(example, ner), WITH_NER)
     chances = {where: 1 / (1 + math.exp(-_weighed(own, weights))) for where, own in found.items()}
     # IDRISI-R, to which the weights are fitted, leaves many small places unmarked. They matter most to us.
-    likely = [where for where, chance in chances.items() if chance >= LIKELY]
+    likely = [where for where, chance in chances.items() if chance >= THRESHOLD]
     for (start, end), own in found.items():
         if own.get("ner sure") and not any(start < right and left < end for left, right in likely):
             chances[start, end] = 0.7
-    return [Guess(start, end, chance, {}) for (start, end), chance in chances.items() if chance >= FAINT]
+    return [Prediction(start, end, chance, {}) for (start, end), chance in chances.items() if chance >= MIN_PROBABILITY]
 
 
 def clues(example: Example) -> dict[Stretch, Clues]:
@@ -59,8 +59,12 @@ def clues(example: Example) -> dict[Stretch, Clues]:
     return found
 
 
-def clues_with_ner(example: Example, ner: Sequence[Guess]) -> dict[Stretch, Clues]:
-    alone, said, found = clues(example), {(guess.start, guess.end): guess.chance for guess in ner}, {}
+def clues_with_ner(example: Example, ner: Sequence[Prediction]) -> dict[Stretch, Clues]:
+    alone, said, found = (
+        clues(example),
+        {(prediction.start, prediction.end): prediction.probability for prediction in ner},
+        {},
+    )
     for where in sorted(alone.keys() | said.keys()):
         own, chance = alone.get(where) or _in_context(example, *where), said.get(where, 0.0)
         unlisted = "listed" not in own
@@ -82,8 +86,8 @@ def _in_gazetteer(match: Match, matches: Sequence[Match]) -> Clues:
     longer = any(other.start <= match.start and match.end <= other.end and other != match for other in matches)
     return {
         "listed": 1, f"level {level}": 1, "size": min(size, 3), "local": bool(match.local),
-        "anywhere": match.local is None, "other name": match.kind == 1,
-        "code": match.kind == 2, "in a longer name": longer,
+        "anywhere": match.local is None, "other name": match.name_kind == 1,
+        "code": match.name_kind == 2, "in a longer name": longer,
     }  # fmt: skip
 
 

@@ -23,12 +23,12 @@ class Schedule(NamedTuple):
 
 
 def batches_by_length(
-    items: Sequence[Item], size: int, length: Callable[[Item], int], chance: random.Random
+    items: Sequence[Item], size: int, length: Callable[[Item], int], rng: random.Random
 ) -> list[list[Item]]:
     """Shuffled batches whose items are about equally long, so that little of the work is padding."""
-    ordered = sorted(items, key=lambda item: length(item) * chance.uniform(0.93, 1.07))
+    ordered = sorted(items, key=lambda item: length(item) * rng.uniform(0.93, 1.07))
     batches = [ordered[start : start + size] for start in range(0, len(ordered), size)]
-    chance.shuffle(batches)
+    rng.shuffle(batches)
     return batches
 
 
@@ -45,13 +45,13 @@ def train(
 
     With `score`, which is called after each epoch, the module ends as it was at its best. Returns those scores.
     """
-    chance = random.Random(schedule.seed)
+    rng = random.Random(schedule.seed)
     torch.manual_seed(schedule.seed)
     module.to(device())
     learning = {name: weight for name, weight in module.named_parameters() if weight.requires_grad}
     optimizer = torch.optim.AdamW(groups or learning.values(), schedule.rate, weight_decay=schedule.decay, fused=True)
     scaler = torch.amp.GradScaler(enabled=fast_type() == torch.float16)
-    epochs = [batches(chance) for _ in range(schedule.epochs)]
+    epochs = [batches(rng) for _ in range(schedule.epochs)]
     steps = sum(map(len, epochs))
     rates = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: _rate_factor(step, steps, schedule.warmup))
     scores: list[float] = []

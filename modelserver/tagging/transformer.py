@@ -14,7 +14,7 @@ from modelserver.evaluation.span_scores import span_score
 from modelserver.progress import Progress, no_progress
 from modelserver.tagging import devices, training
 from modelserver.tagging.base_models import PLACE_LABELS
-from modelserver.tagging.tagger import Example, Guess, Tagger, stretches
+from modelserver.tagging.tagger import Example, Prediction, Tagger, possible_mentions
 from modelserver.text.bio import to_bio
 from modelserver.text.tokens import Token
 from modelserver.text.words import plain, tokens_of
@@ -23,7 +23,7 @@ WINDOW = 128  # word pieces
 MARGIN = 16  # pieces at a window's cut end that serve as context only
 PIECES_A_WORD = 8
 PIECES_A_BATCH = 16_384 if devices.on_gpu() else 1024
-POSTS_A_RUN = 100_000 if devices.on_gpu() else 10_000  # counting each once an epoch: minutes, not hours
+POSTS_PER_RUN = 100_000 if devices.on_gpu() else 10_000  # counting each once an epoch: minutes, not hours
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -46,10 +46,10 @@ def _joined(words: Sequence[Token], begins: list[float], continues: list[float])
 
 
 class TransformerTagger(Tagger):
-    """Until it is fitted, a pretrained NER model gives its places as guesses that have no type."""
+    """Until it is fitted, a pretrained NER model gives its places as predictions that have no type."""
 
     schedule: training.Schedule | None = None  # by default, as suits the model and the number of posts
-    followed: training.Schedule | None = None  # by the last `fit`
+    last_schedule: training.Schedule | None = None  # by the last `fit`
     batch_size = 16
     frozen_share = 1 / 3  # of the layers, from the bottom, in a model that knows places: they have little to learn
 
@@ -63,7 +63,7 @@ class TransformerTagger(Tagger):
         self.model.to(devices.device())
 
     @classmethod
-    def fitted(cls, folder: Path) -> "TransformerTagger":
+    def load_tuned(cls, folder: Path) -> "TransformerTagger":
         """What `save` wrote."""
         tagger = cls(folder)
         tagger.types = [label[2:] for label in tagger.labels if label.startswith("B-")]
@@ -75,7 +75,7 @@ class TransformerTagger(Tagger):
 
     def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = no_progress) -> None:
         self.types = self.types or sorted({span.type for example in examples for span in example.spans})
-        schedule = self.followed = self.schedule or self.usual_schedule(len(examples))
+        schedule = self.last_schedule = self.schedule or self.default_schedule(len(examples))
         self._freeze(self.frozen_share if self._knows_places() else 0)
         self._fit_head()
         tokens = [tokens_of(example, learning=True) for example in examples]
@@ -102,7 +102,7 @@ class TransformerTagger(Tagger):
         groups: list[dict[str, Any]] = [{"params": body}, {"params": head, "lr": 20 * schedule.rate}]
         training.train(self.model, batches, loss, schedule, score if dev else None, progress, groups)
 
-    def guess(self, examples: Sequence[Example]) -> list[list[Guess]]:
+    def predict(self, examples: Sequence[Example]) -> list[list[Prediction]]:
         labels = self.labels
         codes = [code for code in self.types or PLACE_LABELS if f"I-{code}" in labels]
         if not codes:
@@ -111,26 +111,26 @@ class TransformerTagger(Tagger):
         columns = [
             [labels.index(f"{prefix}-{code}") for code in codes if f"{prefix}-{code}" in labels] for prefix in "BI"
         ]
-        guesses = []
+        predictions = []
         for words, chances in zip(tokens, self._chances(examples, tokens), strict=True):
             begins, continues = (chances[:, column] for column in columns)
             found, tags = [], (begins.sum(1).tolist(), continues.sum(1).tolist())
-            for first, last, chance in stretches(words, *tags if self.types else _joined(words, *tags)):
+            for first, last, chance in possible_mentions(words, *tags if self.types else _joined(words, *tags)):
                 types = {}
                 if self.types:
                     mass = (begins + continues)[first : last + 1].sum(0)
                     types = {c: p for c, p in zip(codes, (mass / mass.sum()).tolist(), strict=True) if p >= 0.01}
-                found.append(Guess(words[first][0], words[last][1], chance, types))
-            guesses.append(found)
-        return guesses
+                found.append(Prediction(words[first][0], words[last][1], chance, types))
+            predictions.append(found)
+        return predictions
 
     def save(self, folder: Path) -> None:
         """As `transformers` reads it."""
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
-    def usual_schedule(self, posts: int) -> training.Schedule:
-        epochs = min(3 if self._knows_places() else 6, max(1, round(POSTS_A_RUN / max(posts, 1))))
+    def default_schedule(self, posts: int) -> training.Schedule:
+        epochs = min(3 if self._knows_places() else 6, max(1, round(POSTS_PER_RUN / max(posts, 1))))
         return training.Schedule(epochs, rate=1e-4 * 768 / max(self.model.config.hidden_size, 32))
 
     def _knows_places(self) -> bool:

@@ -9,8 +9,15 @@ from modelserver.gazetteer.toponyms import LEVELS
 from modelserver.tagging.tagger import Match
 from modelserver.text.names import name_key, spelled_out
 
+# Set by judgement, not fitted: how a type's log-odds follow its levels and its wording.
+SAME_LEVEL_BONUS = 2.0
+PENALTY_PER_LEVEL = 0.1
+DISTANCE_WITHOUT_LEVELS = 3
+WORD_IN_NAME_BONUS = 3.0
+WORD_IN_DEFINITION_BONUS = 2.8
 
-class Kind(NamedTuple):
+
+class PlaceType(NamedTuple):
     """A type, as its project describes it."""
 
     code: str
@@ -35,15 +42,20 @@ _LEVEL_WORDS = {
 
 
 @lru_cache(maxsize=256)
-def levels_of(kind: Kind) -> tuple[str, ...]:
+def levels_of(place_type: PlaceType) -> tuple[str, ...]:
     """Those that the admin gave it or, with none given, those that its name and code say."""
-    if kind.levels:
-        return kind.levels
-    words = set(spelled_out(name_key(f"{kind.name} {kind.code}")))
-    return tuple(level for level, others in _LEVEL_WORDS.items() if words & {level, *name_key(others).split()})
+    if place_type.levels:
+        return place_type.levels
+    words = set(spelled_out(name_key(f"{place_type.name} {place_type.code}")))
+    levels = []
+    for level, synonyms in _LEVEL_WORDS.items():
+        if level in words or words.intersection(name_key(synonyms).split()):
+            levels.append(level)
+    return tuple(levels)
 
 
-# By gazetteer level and by what a type's description would call it: the words in a name that say what it is.
+# Cues are the words in a name that say what it is. Each key is a gazetteer level, and the word that a type's
+# name or definition would use for such places.
 _CUES = {
     ("state", "state"): "state ولاية",
     ("state", "province"): "province governorate prefecture محافظة إمارة",
@@ -68,31 +80,46 @@ CUES = {word: cue for cue, words in _CUES.items() for word in name_key(words).sp
 def cue_in(key: str) -> tuple[str, str] | None:
     """English says what a place is at the end of its name, and Arabic at the start."""
     words = key.split()
-    return (CUES.get(words[-1]) or CUES.get(words[0])) if len(words) > 1 else None
+    if len(words) < 2:
+        return None
+    return CUES.get(words[-1]) or CUES.get(words[0])
 
 
-def likely_types(key: str, match: Match | None, kinds: Sequence[Kind]) -> dict[str, float]:
-    """`match` is the gazetteer's place for the name, or for a part of it."""
-    level, word = cue_in(key) or ("city", "city")
-    # Kansas City is a city and Long Beach no beach, but a county is a county whatever else has its name.
-    if match and (not cue_in(key) or (level == "poi" and match.end - match.start >= len(key))):
-        level = match.level
-        word = {"state": "state" if key.isascii() else "province", "poi": "building"}.get(level, level)
-    return _chances(level, word, tuple(kinds))
+def likely_types(key: str, match: Match | None, place_types: Sequence[PlaceType]) -> dict[str, float]:
+    """The probability of each type code. `match` is the gazetteer's place for the name, or for a part of it."""
+    cue = cue_in(key)
+    level, word = cue or ("city", "city")
+    # Long Beach is no beach if the gazetteer has the whole name, but a county is a county whatever else has its name.
+    if match and (not cue or (level == "poi" and match.end - match.start >= len(key))):
+        level = word = match.level
+        if level == "poi":
+            word = "building"
+        elif level == "state" and not key.isascii():
+            word = "province"
+    return _probabilities(level, word, tuple(place_types))
 
 
 @lru_cache(maxsize=1024)
-def _chances(level: str, word: str, kinds: tuple[Kind, ...]) -> dict[str, float]:
-    def fit(kind: Kind) -> float:
-        away = min((_steps(level, own) for own in levels_of(kind)), default=3)
-        named, defined = word in f"{kind.name} {kind.code}".lower(), word in kind.definition.lower()
-        return 2 * (away == 0) - 0.1 * away + (3 if named else 2.8 if defined else 0)
-
-    odds = {kind.code: math.exp(fit(kind)) for kind in kinds}
-    return {code: own / sum(odds.values()) for code, own in odds.items()}
+def _probabilities(level: str, word: str, place_types: tuple[PlaceType, ...]) -> dict[str, float]:
+    odds = {place_type.code: math.exp(_log_odds(level, word, place_type)) for place_type in place_types}
+    total = sum(odds.values())
+    return {code: value / total for code, value in odds.items()}
 
 
-def _steps(level: str, other: str) -> float:
-    """Of two levels equally far away the finer is nearer, since a county often has the name of its town."""
+def _log_odds(level: str, word: str, place_type: PlaceType) -> float:
+    distances = [_level_distance(level, other) for other in levels_of(place_type)]
+    distance = min(distances, default=DISTANCE_WITHOUT_LEVELS)
+    score = SAME_LEVEL_BONUS if distance == 0 else -PENALTY_PER_LEVEL * distance
+    if word in f"{place_type.name} {place_type.code}".lower():
+        return score + WORD_IN_NAME_BONUS
+    if word in place_type.definition.lower():
+        return score + WORD_IN_DEFINITION_BONUS
+    return score
+
+
+def _level_distance(level: str, other: str) -> float:
     steps = LEVELS.index(other) - LEVELS.index(level)
-    return steps if steps >= 0 else 0.5 - steps if level == "county" else -steps
+    # A county often has the name of its town, so a finer level is nearer to it than a coarser one.
+    if steps < 0 and level == "county":
+        return 0.5 - steps
+    return abs(steps)

@@ -7,8 +7,8 @@ from django.core.management import CommandError
 
 from annotator.experiments.resources import RESOURCES
 from modelserver.experiments.bert_lmd import pairs
-from modelserver.experiments.candidates import Candidates
 from modelserver.experiments.corpus import read_release
+from modelserver.experiments.link_examples import link_examples, train_split_places
 from modelserver.experiments.running import run
 from modelserver.linking.candidates import Candidate, LinkExample
 from tests.experiments import toy
@@ -21,7 +21,7 @@ TOWN = place("Paris", lat=34, lon=-96, population=25_000, state="Texas", state_c
 SHELTER = place("Hill shelter", "poi", 5, 5)
 
 
-def search(name, countries):
+def search(name, area):
     return {"Paris": [HAMLET, TOWN, CAPITAL], "Texas": [TEXAS]}.get(name, [])
 
 
@@ -61,7 +61,8 @@ def test_no_mentions_own_gold_is_among_its_candidates(tmp_path):
     corpus = read_release(toy.folder(tmp_path / "release", about(SHELTER), about(SHELTER), about(SHELTER)))
 
     def offered(corpus, post):
-        return [it.candidates for it in Candidates(corpus, search, True).examples(post).values()]
+        places = train_split_places([corpus], RESOURCES.world(), search)
+        return [example.candidates for example in link_examples(corpus, places)[post.id]]
 
     assert offered(corpus, corpus.train[0]) == [[]]
     assert offered(corpus, corpus.test[0]) == [[Candidate(SHELTER, links=1)]]

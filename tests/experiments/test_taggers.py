@@ -8,7 +8,7 @@ from modelserver.experiments.embedders import LETTERS_A_WORD, Encoder, WordsAndL
 from modelserver.experiments.encoders import load
 from modelserver.experiments.luke import LukeTagger, candidates, span_classifier
 from modelserver.experiments.passages import passages
-from modelserver.experiments.systems import Refused, Settings
+from modelserver.experiments.systems import ExperimentError, Settings
 from modelserver.tagging.tagger import Example
 from modelserver.text.spans import Span
 from tests.experiments import toy
@@ -136,6 +136,6 @@ def test_weights_in_a_pickle_are_refused(release, tiny, tmp_path):
 def test_a_tokenizer_that_will_not_load_is_named_as_the_cause(tmp_path):
     folder = toy.tiny(tmp_path / "bert", "bert")
     (folder / "tokenizer.json").write_text("{")
-    with pytest.raises(Refused, match=r"The tokenizer of .* could not be loaded") as refusal:
+    with pytest.raises(ExperimentError, match=r"The tokenizer of .* could not be loaded") as refusal:
         load(str(folder), AutoModel)
     assert "safetensors" not in str(refusal.value)

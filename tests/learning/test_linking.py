@@ -2,8 +2,8 @@ import pytest
 
 from annotator.gazetteer.search import adopt, search
 from annotator.learning import registry
-from annotator.learning.ranker_training import teach_ranker
-from annotator.learning.ranking import rank_mention
+from annotator.learning.candidates import rank_mention
+from annotator.learning.ranker_training import train_ranker
 from annotator.workflow.models import Link
 from tests.team import run_jobs, span
 
@@ -86,7 +86,7 @@ def test_training_learns_a_projects_own_habit(team):
         linked(team, name, place(team, name, "MX"), code="sta", event=f"Quake {Link.objects.count()}")
     asked = mention(team, "Quake in Aguascalientes", "Aguascalientes", code="sta", countries=["MX"])
     assert first(asked)["level"] == "state"
-    teach_ranker(team.project)
+    train_ranker(team.project)
     assert (first(asked)["level"], rank_mention(asked).source) == ("city", "v1")
 
 

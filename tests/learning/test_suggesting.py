@@ -3,8 +3,8 @@ import pytest
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import start
 from annotator.jobs.running import claim, run
-from annotator.learning import taggers
-from annotator.learning.models import Reading
+from annotator.learning.geoparsing import TaggerModels
+from annotator.learning.models import CachedPrediction
 from annotator.posts.models import Suggestion
 from annotator.site.job_kinds import WORK
 from tests.learning.made import decide, sentences, suggested, tiny_transformer, work
@@ -67,7 +67,7 @@ def test_nothing_is_learned_from_control_posts_dev_posts_their_copies_or_open_an
     team.post(text)
     team.person().label(span(text, "Wexlo"))
     work(team)
-    known = taggers.ProjectTagger(team.project, "en").quick.marked
+    known = TaggerModels(team.project, "en").ensemble.quick.marked
     assert "zorvath" in known
     assert not {"plimsk", "narvo", "wexlo"} & set(known)
 
@@ -77,7 +77,7 @@ def test_models_see_only_masked_text(team):
         text = f"ask @secretname in Zorvath {'!' * number}"
         team.post(text, span(text, "@secretname"))
     work(team)
-    assert not any(b"secretname" in part for part in taggers.ProjectTagger(team.project, "en").quick.parts.values())
+    assert not any(b"secretname" in part for part in TaggerModels(team.project, "en").ensemble.quick.files.values())
 
 
 def test_the_loop_wakes_after_a_few_decided_posts_and_after_a_correction(team, committing):
@@ -130,12 +130,12 @@ def test_a_pretrained_model_reads_each_post_once_however_often_the_quick_learner
     post = team.post(next(sentences(1))[0])
     work(team)
     assert Suggestion.objects.get().source == "gazetteer+pretrained"
-    assert Reading.objects.get().guesses
-    Reading.objects.update(guesses=[])
+    assert CachedPrediction.objects.get().guesses
+    CachedPrediction.objects.update(guesses=[])
     decide(team, 5)
     work(team)
     assert Suggestion.objects.get().source == "v1+pretrained"
-    assert Reading.objects.get(post=post).guesses == []
+    assert CachedPrediction.objects.get(post=post).guesses == []
 
 
 def test_without_weights_the_gazetteer_suggests_the_page_says_why_and_the_download_rests(team, settings, tmp_path):

@@ -9,12 +9,12 @@ from annotator.importing.running import import_rows
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import cancel, start
 from annotator.learning import registry, triggers
-from annotator.learning.data import Corpus
-from annotator.learning.tagger_training import FIRST_LEEWAY, is_no_worse, teach_quick
-from annotator.learning.taggers import ProjectTagger
+from annotator.learning.geoparsing import TaggerModels
+from annotator.learning.tagger_training import FIRST_LEEWAY, is_no_worse, train_quick
+from annotator.learning.training_data import Corpus
 from annotator.operations.removal import delete_posts, undo
 from annotator.posts.models import Import
-from annotator.projects.services import add_member
+from annotator.projects.training import add_member
 from annotator.workflow.mentions import undecide_post
 from tests.learning.made import VILLAGES, decide, sentences, suggested, work
 from tests.team import Team, run_jobs, span
@@ -90,7 +90,7 @@ def test_only_an_admin_changes_models_and_annotators_do_not_see_the_page(team):
 
 
 def test_old_files_are_pruned(team, monkeypatch, django_capture_on_commit_callbacks):
-    monkeypatch.setitem(registry.KEPT, "quick", 1)
+    monkeypatch.setitem(registry.FILES_KEPT, "quick", 1)
     with django_capture_on_commit_callbacks(execute=True):
         for seed in range(3):
             decide(team, 24, seed=seed)
@@ -126,7 +126,7 @@ def test_what_was_set_aside_is_forgotten(team):
 def test_no_model_keeps_the_words_of_a_deleted_post(team):
     def holding(word):
         files = team.project.versions.exclude(file="").values_list("file", flat=True)
-        return [file for file in files if word in b"".join(registry.parts_of(file).values())]
+        return [file for file in files if word in b"".join(registry.read_files(file).values())]
 
     decide(team, 40)
     text = "Rain at Secretville"
@@ -143,7 +143,7 @@ def test_a_version_whose_post_was_deleted_while_it_was_trained_is_withdrawn(team
     post = decide(team, 40)[0]
     corpus = Corpus(team.project, "en")
     delete_posts(team.project, {post.pk: post.external_id})
-    version = teach_quick(corpus, ProjectTagger(team.project, "en"))
+    version = train_quick(corpus, TaggerModels(team.project, "en"))
     assert (version.state, version.file) == ("withdrawn", "")
 
 

@@ -8,8 +8,8 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 
 from annotator.importing.running import import_rows
-from annotator.learning import registry, services, sources
-from annotator.learning.ranker_training import teach_ranker
+from annotator.learning import provenance, registry, training
+from annotator.learning.ranker_training import train_ranker
 from annotator.operations.removal import delete_posts
 from annotator.posts.models import Import
 from annotator.workflow.mentions import undecide_post
@@ -54,7 +54,7 @@ def test_a_rollback_is_still_held_after_posts_that_no_model_learned_from_go(team
     for seed in range(2):
         decide(team, 24, seed=seed)
         work(team)
-    services.roll_back(team.project.versions.get(number=1))
+    training.roll_back(team.project.versions.get(number=1))
     import_rows(team.project, [{"id": "x", "text": "Rain in Galle", "spans": [[8, 13, "ctc"]]}], labels="gold")
     run_jobs()
     assert team.project.posts.get(external_id="x").decided_at
@@ -68,12 +68,12 @@ def test_no_file_keeps_the_words_of_a_post_that_was_reopened_and_then_deleted(te
     def files_with_its_words():
         folders = [f"models/{project.pk}" for project in (team.project, other.project)]
         files = [f"{folder}/{name}" for folder in folders for name in default_storage.listdir(folder)[1]]
-        return sum(b"secretville" in b"".join(registry.parts_of(file).values()) for file in files)
+        return sum(b"secretville" in b"".join(registry.read_files(file).values()) for file in files)
 
     decide(team, 24)
     secret, other = secret_post(team), Team("other")
     work(team)
-    services.start_from(team.project, other.project)
+    training.start_from(team.project, other.project)
     undecide_post(secret)
     work(team)
     assert files_with_its_words() == 2
@@ -84,7 +84,7 @@ def test_no_file_keeps_the_words_of_a_post_that_was_reopened_and_then_deleted(te
 
 def test_a_ranker_goes_with_a_post_whose_link_it_learned_from(team):
     posts = [linked(team, "Paris", place(team, "Paris", "FR"), copy_key=key).mention.post for key in (1, 2)]
-    teach_ranker(team.project)
+    train_ranker(team.project)
     assert (learners(team, team.post("Rain", decided=True)), learners(team, posts[0])) == ([], ["v1"])
 
 
@@ -112,7 +112,7 @@ def test_a_transformer_holds_what_its_predecessor_learned(team, tuned_twice):
 def test_a_transformer_with_no_list_of_earlier_posts_goes_with_any_decided_one(team):
     version = registry.Version(project=team.project, kind="transformer", lang="en", examples=1)
     version.settings = {"continued_from": "v0"}
-    registry.add(version, {sources.POSTS: b'["other"]'}, better=True)
+    registry.add(version, {provenance.POSTS: b'["other"]'}, accepted=True)
     assert (learners(team, team.post("Rain")), learners(team, secret_post(team))) == ([], ["v1"])
 
 

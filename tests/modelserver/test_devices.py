@@ -40,7 +40,7 @@ def test_a_batch_too_large_for_the_gpu_is_predicted_in_parts(tagger, most):
             raise torch.OutOfMemoryError
 
     def stretches():
-        return [[guess[:2] for guess in found] for found in tagger.guess(examples(20))]
+        return [[prediction[:2] for prediction in found] for found in tagger.predict(examples(20))]
 
     expected = stretches()
     tagger.model.register_forward_pre_hook(run_out, with_kwargs=True)

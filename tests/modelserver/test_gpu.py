@@ -125,7 +125,7 @@ def weights_after_training(system, base, seed):
     with repeatable(seed):
         if system == "default":
             tagger = TransformerTagger(base, ["ctc"])
-            tagger.schedule = tagger.usual_schedule(64)._replace(epochs=1, seed=seed)
+            tagger.schedule = tagger.default_schedule(64)._replace(epochs=1, seed=seed)
         elif system == "luke":
             tagger = luke.LukeTagger(settings, ["ctc"])
         elif system == "bert-bilstm":

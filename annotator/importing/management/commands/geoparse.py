@@ -7,9 +7,10 @@ from django.core.management import CommandError, CommandParser
 from annotator.importing.options import Options
 from annotator.importing.reading.reader import Item, Reader
 from annotator.importing.reading.rows import LeftOut, Rejected, Row
-from annotator.learning.geoparsing import Geoparser, Text
+from annotator.learning.geoparsing import ProjectModels
 from annotator.learning.models import LANGUAGES
 from annotator.projects import commands
+from modelserver.geoparser import Text
 
 
 class Command(commands.Command):
@@ -24,21 +25,24 @@ class Command(commands.Command):
         parser.add_argument("--encoding", default="utf-8")
 
     def handle(self, slug: str, file: str, event: str, keep_mentions: bool, quick: bool, **options: Any) -> None:
-        project, self.rejected = commands.project_named(slug), 0
-        reading = Options(event=event, labels="suggest" if keep_mentions else "ignore", encoding=options["encoding"])
-        reading.check(project)
-        geoparser = Geoparser(project, network=not quick)
-        if event and event not in geoparser.events:
+        project = commands.project_named(slug)
+        self.rejected = 0
+        labels = "suggest" if keep_mentions else "ignore"
+        read_options = Options(event=event, labels=labels, encoding=options["encoding"])
+        read_options.check(project)
+        if event and not project.events.filter(name=event).exists():
             self.stderr.write(f"The project has no event {event!r}, so only the file says where it is.")
-        reader = Reader(reading, reading.type_codes(project), keep_untyped=True)
-        lines = geoparser.lines(self._texts(reader.path(file), keep_mentions))
+        reader = Reader(read_options, read_options.type_codes(project), keep_untyped=True)
+        models = ProjectModels(project, use_transformers=not quick, download=LANGUAGES)
+        records = models.geoparse(self._texts(reader.path(file), keep_mentions))
         if self.as_json:
-            self.reply({"posts": list(lines)}, "")
-        for line in lines:
-            self.stdout.write(json.dumps(line))
-        for lang, tagger in geoparser.taggers.items():
-            why = [tagger.no_weights, *tagger.broken.values()]
-            self.stderr.write(" ".join([f"{LANGUAGES[lang]} was tagged by {tagger.source}.", *why]).strip())
+            self.reply({"posts": list(records)}, "")
+        else:
+            for record in records:
+                self.stdout.write(json.dumps(record))
+        for lang, tagger in models.loaded.items():
+            problems = [tagger.transformer.why_no_base, *tagger.transformer.broken.values()]
+            self.stderr.write(" ".join([f"{LANGUAGES[lang]} was tagged by {tagger.source}.", *problems]).strip())
         if self.rejected:
             raise CommandError(f"Rows that could not be read: {self.rejected}.")
 
@@ -46,13 +50,18 @@ class Command(commands.Command):
         for item in items:
             if isinstance(item, Row):
                 for repair in item.repairs:
-                    self.stderr.write(f"{item.file}, line {item.line}: {repair}")
+                    self._warn(item, repair)
                 if item.text:
                     spans = sorted(mark.span for mark in item.marks) if keep_mentions else None
                     yield Text(item.external_id, item.text, item.event, spans)
-                    continue
-                item = Rejected(item.file, item.line, "The row has no text.")
-            if isinstance(item, Rejected):
+                else:
+                    self.rejected += 1
+                    self._warn(item, "The row has no text.")
+            elif isinstance(item, Rejected):
                 self.rejected += 1
-            if isinstance(item, Rejected | LeftOut):
-                self.stderr.write(f"{item.file}, line {item.line}: {item.reason}")
+                self._warn(item, item.reason)
+            elif isinstance(item, LeftOut):
+                self._warn(item, item.reason)
+
+    def _warn(self, item: Row | Rejected | LeftOut, message: str) -> None:
+        self.stderr.write(f"{item.file}, line {item.line}: {message}")

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from annotator.learning import registry
-from annotator.learning.models import LANGUAGES, Version
+from annotator.learning.models import LANGUAGES, ModelKind
 from annotator.projects import commands
 
 
@@ -18,7 +18,7 @@ class Command(commands.Command):
         parser.add_argument("--lang", choices=list(LANGUAGES), default="en")
 
     def handle(self, slug: str, out: Path, lang: str, **options: Any) -> None:
-        version = registry.current(commands.project_named(slug), Version.Kind.TRANSFORMER, lang)
+        version = registry.current(commands.project_named(slug), ModelKind.TRANSFORMER, lang)
         if not version:
             raise CommandError(f"No fine-tuned transformer for {LANGUAGES[lang]} is in use. Run `toponymist train`.")
         if out.exists() and any(out.iterdir()):

@@ -3,9 +3,9 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotator.jobs.running import run_now
-from annotator.learning import services
-from annotator.learning.models import LANGUAGES, Version
-from annotator.learning.services import train
+from annotator.learning import training
+from annotator.learning.models import LANGUAGES, ModelKind, Version
+from annotator.learning.tasks import train
 from annotator.projects import commands
 
 
@@ -20,7 +20,7 @@ class Command(commands.Command):
     def handle(self, slug: str, start_from: str | None, quick: bool, **options: Any) -> None:
         project = commands.project_named(slug)
         if start_from:
-            services.start_from(commands.project_named(start_from), project)
+            training.start_from(commands.project_named(start_from), project)
         result = run_now("train", train, project, {"quick": True} if quick else {})
         lines = [_in_words(version) for version in result["versions"]] or [
             "Nothing new has been decided to learn from."
@@ -29,7 +29,7 @@ class Command(commands.Command):
 
 
 def _in_words(version: dict[str, Any]) -> str:
-    what = " for ".join(filter(None, [Version.Kind(version["kind"]).label, LANGUAGES.get(version["lang"])]))
+    what = " for ".join(filter(None, [ModelKind(version["kind"]).label, LANGUAGES.get(version["lang"])]))
     control, unit = version["scores"]["control"], "posts" if version["lang"] else "links"
     said = f"{version['version']}: {what}, from {version['examples']} {unit}. {Version.State(version['state']).label}."
     if device := version["settings"].get("device"):
