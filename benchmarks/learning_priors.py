@@ -30,9 +30,9 @@ EXPECTED = {
 }  # fmt: skip
 
 
-def fit_clues(
-    found: Iterable[tuple[Example, dict[gazetteer_tagger.Stretch, gazetteer_tagger.Clues]]], damping: float = 0
-) -> gazetteer_tagger.Clues:
+def fit_logistic(
+    found: Iterable[tuple[Example, dict[gazetteer_tagger.Offsets, gazetteer_tagger.Features]]], damping: float = 0
+) -> gazetteer_tagger.Features:
     """With a `damping` of a half, a name counts by the root of how often it comes up in its event."""
     rows, right, names = [], [], []
     for example, stretches in found:
@@ -67,14 +67,14 @@ def tagger(data: Data) -> None:
     )
     both = english[::2] + arabic
     # Undamped, a few events' commonest words set the weights, which then suit no other Arabic event.
-    gazetteer_tagger.ALONE = fit_clues(
-        ((it, gazetteer_tagger.clues(it)) for it in both + without_countries(both[::2])), damping=0.5
+    gazetteer_tagger.ALONE = fit_logistic(
+        ((it, gazetteer_tagger.span_features(it)) for it in both + without_countries(both[::2])), damping=0.5
     )
     save(gazetteer_tagger.ALONE, gazetteer_tagger.ALONE_FILE)
     read = english[1::5]
     guesses = TransformerTagger(find_base(DEFAULT_BASES["en"]).folder).predict(read)
     pairs = zip(read + without_countries(read), guesses * 2, strict=True)
-    with_ner = fit_clues((example, gazetteer_tagger.clues_with_ner(example, ner)) for example, ner in pairs)
+    with_ner = fit_logistic((example, gazetteer_tagger.span_features_with_ner(example, ner)) for example, ner in pairs)
     save(with_ner, gazetteer_tagger.WITH_NER_FILE)
 
 

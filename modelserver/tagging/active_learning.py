@@ -1,4 +1,4 @@
-"""Active learning: which posts would teach the tagger most."""
+"""Active learning: which posts the tagger would learn most from."""
 
 import heapq
 import math
@@ -11,20 +11,19 @@ from modelserver.text.tokens import tokenize
 from modelserver.text.words import plain
 
 Uncertainty = Callable[[Example, Sequence[Prediction]], float]
-NEAR_COPY = 0.6  # the share of their words that two posts have in common
-SETTLED = 0.3  # what is left of the doubt about a name after each chosen post that has it
-
-
-def _doubt(prediction: Prediction) -> float:
-    """The negative log of the chance that the likelier reading of the stretch, type and all, is right."""
-    return -math.log(
-        max(1 - prediction.probability, prediction.probability * max(prediction.types.values(), default=1.0), 1e-6)
-    )
+NEAR_COPY_JACCARD = 0.6  # of two posts' words
+NAME_DECAY = 0.3  # what is left of the uncertainty about a name after each chosen post that has it
+POSTS_TO_HALVE_EVENT = 5  # after this many chosen posts, an event's others count half
 
 
 def least_confidence(example: Example, predictions: Sequence[Prediction]) -> float:
-    """Culotta and McCallum (2005), as a negative log: it orders posts the same, and adds up over their predictions."""
-    return sum(map(_doubt, predictions))
+    """Culotta and McCallum (2005), as a negative log: it orders posts the same, and adds up over predictions."""
+    total = 0.0
+    for prediction in predictions:
+        # The likelier of "no mention" and "a mention of the likeliest type".
+        as_mention = prediction.probability * max(prediction.types.values(), default=1.0)
+        total -= math.log(max(1 - prediction.probability, as_mention, 1e-6))
+    return total
 
 
 def mnlp(example: Example, predictions: Sequence[Prediction]) -> float:
@@ -44,44 +43,53 @@ def most_informative(
 ) -> list[int]:
     """The indexes of up to `count` posts, best first, none a near copy of another or of one `in_progress`.
 
-    Doubt about a name counts for more the more posts have that name, and for less once a chosen post has it.
+    Uncertainty about a name counts for more the more posts have that name, and for less once a chosen post has it.
     Each post chosen from an event makes that event's others count for less.
     """
-    doubts = [
-        _doubts_by_name(example, found, uncertainty) for example, found in zip(examples, predictions, strict=True)
-    ]
-    posts_with = Counter(name for own in doubts for name in own)
-    names, events = Counter[str](), Counter[str]()
+    by_name = []
+    posts_with_name = Counter[str]()
+    for example, own_predictions in zip(examples, predictions, strict=True):
+        by_name.append(_uncertainty_by_name(example, own_predictions, uncertainty))
+        posts_with_name.update(by_name[-1].keys())
+    chosen_names = Counter[str]()
+    chosen_events = Counter[str]()
 
     def gain(index: int) -> float:
-        worth = (doubt * math.log(1 + posts_with[n]) * SETTLED ** names[n] for n, doubt in doubts[index].items())
-        return sum(worth) / (1 + events[examples[index].event] / 5)
+        total = 0.0
+        for name, value in by_name[index].items():
+            total += value * math.log(1 + posts_with_name[name]) * NAME_DECAY ** chosen_names[name]
+        return total / (1 + chosen_events[examples[index].event] / POSTS_TO_HALVE_EVENT)
 
-    # Gains only fall, so a post that is still best once brought up to date is the best of all.
+    # Lazy greedy selection. Gains only fall, so a post that is still best once its gain is updated is the best of all.
     heap = sorted((-gain(index), index) for index in range(len(examples)))
     chosen: list[int] = []
-    taken = [_words(example.text) for example in in_progress]
+    taken_words = [_words(example.text) for example in in_progress]
     while heap and len(chosen) < count:
         _, index = heapq.heappop(heap)
-        if heap and (now := (-gain(index), index)) > heap[0]:
-            heapq.heappush(heap, now)
+        updated = (-gain(index), index)
+        if heap and updated > heap[0]:
+            heapq.heappush(heap, updated)
             continue
         words = _words(examples[index].text)
-        if all(len(words & other) < NEAR_COPY * len(words | other) for other in taken):
-            chosen.append(index)
-            taken.append(words)
-            names.update(doubts[index].keys())
-            events[examples[index].event] += 1
+        if any(len(words & other) >= NEAR_COPY_JACCARD * len(words | other) for other in taken_words):
+            continue
+        chosen.append(index)
+        taken_words.append(words)
+        chosen_names.update(by_name[index].keys())
+        chosen_events[examples[index].event] += 1
     return chosen
 
 
-def _doubts_by_name(example: Example, predictions: Sequence[Prediction], uncertainty: Uncertainty) -> dict[str, float]:
-    doubts: dict[str, float] = {}
+def _uncertainty_by_name(
+    example: Example, predictions: Sequence[Prediction], uncertainty: Uncertainty
+) -> dict[str, float]:
+    by_name: dict[str, float] = {}
     for prediction in predictions:
         name = word_key(example.text[prediction.start : prediction.end])
-        doubts[name] = max(doubts.get(name, 0.0), uncertainty(example, [prediction]))
-    return doubts
+        by_name[name] = max(by_name.get(name, 0.0), uncertainty(example, [prediction]))
+    return by_name
 
 
 def _words(text: str) -> set[str]:
-    return {key for start, end in tokenize(text) if (key := word_key(plain(text[start:end]))).isalpha()}
+    keys = {word_key(plain(text[start:end])) for start, end in tokenize(text)}
+    return set(filter(str.isalpha, keys))

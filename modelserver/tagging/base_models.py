@@ -29,18 +29,21 @@ class Base(NamedTuple):
 
     @property
     def finds_places(self) -> bool:
-        labels = json.loads((self.folder / "config.json").read_bytes()).get("id2label", {}).values()
+        config = json.loads((self.folder / "config.json").read_bytes())
+        labels = config.get("id2label", {}).values()
         return any(f"I-{place}" in labels for place in PLACE_LABELS)
 
 
 def find_base(names: Sequence[str], download: bool = True) -> Base:
     """The first of these folders or hub names that is on this machine, or that downloads."""
     reasons = {}
+    attempts = (False, True) if download else (False,)
     for name in names:
-        for online in (False, True) if download else (False,):
+        for online in attempts:
             try:
                 folder = Path(name).expanduser()
-                folder = folder if folder.is_dir() else _snapshot(name, online)
+                if not folder.is_dir():
+                    folder = _snapshot(name, online)
             except Exception as error:  # The hub's client passes on the errors of several libraries.
                 reasons[name] = f"{name} could not be downloaded ({type(error).__name__})."
                 continue
@@ -62,6 +65,7 @@ def _snapshot(name: str, online: bool) -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_url, snapshot_download
 
     revision = REVISIONS.get(name)
-    if online:  # The download itself would wait for ever on a network that drops what is sent.
+    if online:
+        # This fails quickly on a network that drops packets, where the download itself would wait for ever.
         get_hf_file_metadata(hf_hub_url(name, "config.json", revision=revision), timeout=15)
     return Path(snapshot_download(name, revision=revision, allow_patterns=_FILES, local_files_only=not online))

@@ -59,7 +59,8 @@ def predict_in_parts(
     batch: Sequence[Item], predict: Callable[[Sequence[Item]], Result]
 ) -> Iterator[tuple[Sequence[Item], Result]]:
     """The batch with its prediction or, if it does not fit the GPU's memory, each of its parts with theirs."""
-    start, size = 0, len(batch)
+    start = 0
+    size = len(batch)
     while start < len(batch):
         part = batch[start : start + size]
         try:

@@ -1,5 +1,6 @@
 """The one training loop, for any torch module."""
 
+import math
 import random
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import torch
 
 from modelserver.progress import Progress, no_progress
+from modelserver.slicing import slices
 from modelserver.tagging.devices import device, fast_type, mixed_precision
 
 Item = TypeVar("Item")
@@ -27,9 +29,23 @@ def batches_by_length(
 ) -> list[list[Item]]:
     """Shuffled batches whose items are about equally long, so that little of the work is padding."""
     ordered = sorted(items, key=lambda item: length(item) * rng.uniform(0.93, 1.07))
-    batches = [ordered[start : start + size] for start in range(0, len(ordered), size)]
+    batches = list(slices(ordered, size))
     rng.shuffle(batches)
     return batches
+
+
+def layers_of(encoder: torch.nn.Module) -> torch.nn.ModuleList:
+    for part in encoder.modules():
+        if isinstance(part, torch.nn.ModuleList):
+            return part
+    return torch.nn.ModuleList()
+
+
+def freeze_bottom(encoder: Any, layers: int) -> None:
+    """Freeze an encoder's embeddings and so many of its lowest layers."""
+    embeddings = getattr(encoder, "embeddings", encoder.get_input_embeddings())
+    embeddings.requires_grad_(False)
+    layers_of(encoder)[:layers].requires_grad_(False)
 
 
 def train(
@@ -41,48 +57,52 @@ def train(
     progress: Progress = no_progress,
     groups: Iterable[dict[str, Any]] | None = None,
 ) -> list[float]:
-    """Train with AdamW. `batches` gives one epoch's, and `loss` a batch's mean; `groups` may set rates of their own.
+    """Train with AdamW. `batches` gives one epoch's, and `loss` a batch's mean. `groups` may set their own rates.
 
     With `score`, which is called after each epoch, the module ends as it was at its best. Returns those scores.
     """
     rng = random.Random(schedule.seed)
     torch.manual_seed(schedule.seed)
     module.to(device())
-    learning = {name: weight for name, weight in module.named_parameters() if weight.requires_grad}
-    optimizer = torch.optim.AdamW(groups or learning.values(), schedule.rate, weight_decay=schedule.decay, fused=True)
+    trainable = {name: weight for name, weight in module.named_parameters() if weight.requires_grad}
+    optimizer = torch.optim.AdamW(groups or trainable.values(), schedule.rate, weight_decay=schedule.decay, fused=True)
     scaler = torch.amp.GradScaler(enabled=fast_type() == torch.float16)
     epochs = [batches(rng) for _ in range(schedule.epochs)]
     steps = sum(map(len, epochs))
-    rates = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: _rate_factor(step, steps, schedule.warmup))
+    scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: _rate_factor(step, steps, schedule.warmup))
     scores: list[float] = []
-    best, parts = {}, 1
+    best_weights = {}
+    parts = 1  # into which a batch is split, to fit the GPU's memory
     for epoch in epochs:
         module.train()
         for batch in epoch:
             while not _backward(batch, parts, loss, scaler, optimizer):
                 parts *= 2
             scaler.unscale_(optimizer)
-            torch.nn.utils.clip_grad_norm_(learning.values(), schedule.clip, foreach=True)
+            torch.nn.utils.clip_grad_norm_(trainable.values(), schedule.clip, foreach=True)
             scaler.step(optimizer)
             scaler.update()
-            rates.step()
-            progress(rates.last_epoch, steps)
+            scheduler.step()
+            progress(scheduler.last_epoch, steps)
         module.eval()
         if score:
             scores.append(score())
             if scores[-1] >= max(scores):
-                best = {name: weight.detach().to("cpu", copy=True) for name, weight in learning.items()}
-            if schedule.patience and len(scores) - 1 - scores.index(max(scores)) >= schedule.patience:
+                best_weights = {name: weight.detach().to("cpu", copy=True) for name, weight in trainable.items()}
+            epochs_since_best = len(scores) - 1 - scores.index(max(scores))
+            if schedule.patience and epochs_since_best >= schedule.patience:
                 break
     module.zero_grad()
-    module.load_state_dict(best, strict=False)
+    module.load_state_dict(best_weights, strict=False)
     return scores
 
 
 def _rate_factor(step: int, steps: int, warmup: float | None) -> float:
     if warmup is None:
         return 1.0
-    return min((step + 1) / (warmup * steps + 1), (steps - step) / ((1 - warmup) * steps + 1))
+    rising = (step + 1) / (warmup * steps + 1)
+    falling = (steps - step) / ((1 - warmup) * steps + 1)
+    return min(rising, falling)
 
 
 def _backward(
@@ -94,9 +114,9 @@ def _backward(
 ) -> bool:
     """Add up the batch's gradient in so many parts. False if the GPU's memory asks for smaller ones."""
     optimizer.zero_grad()
-    size = -(-len(batch) // parts)
+    size = math.ceil(len(batch) / parts)
     try:
-        for part in (batch[start : start + size] for start in range(0, len(batch), size)):
+        for part in slices(batch, size):
             with mixed_precision():
                 share = loss(part) * len(part) / len(batch)
             scaler.scale(share).backward()

@@ -1,4 +1,4 @@
-"""A transformer that tags each token, started from an encoder, a pretrained NER model or an earlier self."""
+"""A transformer that tags each token. It starts from an encoder, a pretrained NER model or an earlier version."""
 
 import random
 from collections.abc import Sequence
@@ -19,11 +19,14 @@ from modelserver.text.bio import to_bio
 from modelserver.text.tokens import Token
 from modelserver.text.words import plain, tokens_of
 
-WINDOW = 128  # word pieces
+WINDOW = 128  # word pieces, with the two special ones
 MARGIN = 16  # pieces at a window's cut end that serve as context only
-PIECES_A_WORD = 8
-PIECES_A_BATCH = 16_384 if devices.on_gpu() else 1024
-POSTS_PER_RUN = 100_000 if devices.on_gpu() else 10_000  # counting each once an epoch: minutes, not hours
+PIECES_PER_WORD = 8
+PIECES_PER_BATCH = 16_384 if devices.on_gpu() else 1024
+# Counting each post once an epoch. This keeps a run to minutes.
+POSTS_PER_RUN = 100_000 if devices.on_gpu() else 10_000
+HEAD_RATE_FACTOR = 20
+MIN_TYPE_PROBABILITY = 0.01
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -32,26 +35,18 @@ transformers.logging.disable_progress_bar()
 class Window(NamedTuple):
     post: int
     pieces: list[int]
-    words: range  # those of the post's words that this window answers for
-    firsts: list[int]  # where each of them starts among the pieces
-
-
-def _joined(words: Sequence[Token], begins: list[float], continues: list[float]) -> tuple[list[float], list[float]]:
-    """A pretrained model was taught `U.S.` as one word, and may say B of each of the four that it is to us."""
-    for at in range(1, len(words)):
-        if words[at - 1][1] == words[at][0]:
-            moved = min(begins[at], begins[at - 1] + continues[at - 1])
-            begins[at], continues[at] = begins[at] - moved, continues[at] + moved
-    return begins, continues
+    words: range  # those of the post's words that this window tags
+    first_pieces: list[int]  # where each of them starts among the pieces
 
 
 class TransformerTagger(Tagger):
     """Until it is fitted, a pretrained NER model gives its places as predictions that have no type."""
 
-    schedule: training.Schedule | None = None  # by default, as suits the model and the number of posts
-    last_schedule: training.Schedule | None = None  # by the last `fit`
+    schedule: training.Schedule | None = None  # overrides `default_schedule`
+    last_schedule: training.Schedule | None = None  # what the last `fit` used
     batch_size = 16
-    frozen_share = 1 / 3  # of the layers, from the bottom, in a model that knows places: they have little to learn
+    # The share of the layers, from the bottom, that are frozen in a model that knows places already.
+    frozen_share = 1 / 3
 
     def __init__(self, source: str | Path, types: Sequence[str] = ()) -> None:
         self.types = list(types)
@@ -64,152 +59,191 @@ class TransformerTagger(Tagger):
 
     @classmethod
     def load_tuned(cls, folder: Path) -> "TransformerTagger":
-        """What `save` wrote."""
+        """Load what `save` wrote."""
         tagger = cls(folder)
-        tagger.types = [label[2:] for label in tagger.labels if label.startswith("B-")]
+        tagger.types = [label.removeprefix("B-") for label in tagger.labels if label.startswith("B-")]
         return tagger
+
+    def save(self, folder: Path) -> None:
+        """In the form that `transformers` reads."""
+        self.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
 
     @property
     def labels(self) -> list[str]:
         return [self.model.config.id2label[index] for index in range(self.model.config.num_labels)]
 
+    def default_schedule(self, posts: int) -> training.Schedule:
+        max_epochs = 3 if self._knows_places() else 6
+        affordable_epochs = max(1, round(POSTS_PER_RUN / max(posts, 1)))
+        # 1e-4 suits BERT-base, whose width is 768. Narrower models need a higher rate.
+        rate = 1e-4 * 768 / max(self.model.config.hidden_size, 32)
+        return training.Schedule(min(max_epochs, affordable_epochs), rate)
+
     def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = no_progress) -> None:
         self.types = self.types or sorted({span.type for example in examples for span in example.spans})
-        schedule = self.last_schedule = self.schedule or self.default_schedule(len(examples))
+        schedule = self.schedule or self.default_schedule(len(examples))
+        self.last_schedule = schedule
         self._freeze(self.frozen_share if self._knows_places() else 0)
-        self._fit_head()
+        self._replace_head()
         tokens = [tokens_of(example, learning=True) for example in examples]
-        index = self.model.config.label2id
-        tags = [[index[tag] for tag in to_bio(t, e.spans)] for t, e in zip(tokens, examples, strict=True)]
+        label_ids = self.model.config.label2id
+        tags = []
+        for example, words in zip(examples, tokens, strict=True):
+            tags.append([label_ids[tag] for tag in to_bio(words, example.spans)])
         windows = self._windows(examples, tokens)
         # A fixed divisor gives each word the same weight, in a batch of short posts as in one of long ones.
-        usual = sum(map(len, tags)) / max(1, len(windows))
+        mean_words = sum(map(len, tags)) / max(1, len(windows))
 
         def loss(batch: Sequence[Window]) -> torch.Tensor:
-            wanted = torch.tensor([tags[window.post][word] for window in batch for word in window.words])
+            targets = torch.tensor([tags[window.post][word] for window in batch for word in window.words])
             logits = self._logits(batch)
-            total = torch.nn.functional.cross_entropy(logits, wanted.to(logits.device), reduction="sum")
-            return total / (usual * len(batch))
+            total = torch.nn.functional.cross_entropy(logits, targets.to(logits.device), reduction="sum")
+            return total / (mean_words * len(batch))
 
-        def batches(chance: random.Random) -> list[list[Window]]:
-            return training.batches_by_length(windows, self.batch_size, lambda window: len(window.pieces), chance)
+        def batches(rng: random.Random) -> list[list[Window]]:
+            return training.batches_by_length(windows, self.batch_size, lambda window: len(window.pieces), rng)
 
-        def score() -> float:
+        def dev_f1() -> float:
             return span_score([example.spans for example in dev], self.tag(dev)).f1
 
-        head = [*self.model.classifier.parameters()]
+        head = list(self.model.classifier.parameters())
         body = [weight for weight in self.model.base_model.parameters() if weight.requires_grad]
-        groups: list[dict[str, Any]] = [{"params": body}, {"params": head, "lr": 20 * schedule.rate}]
-        training.train(self.model, batches, loss, schedule, score if dev else None, progress, groups)
+        groups: list[dict[str, Any]] = [{"params": body}, {"params": head, "lr": HEAD_RATE_FACTOR * schedule.rate}]
+        training.train(self.model, batches, loss, schedule, dev_f1 if dev else None, progress, groups)
 
     def predict(self, examples: Sequence[Example]) -> list[list[Prediction]]:
         labels = self.labels
         codes = [code for code in self.types or PLACE_LABELS if f"I-{code}" in labels]
         if not codes:
             return [[] for _ in examples]
+        b_columns = [labels.index(f"B-{code}") for code in codes if f"B-{code}" in labels]
+        i_columns = [labels.index(f"I-{code}") for code in codes]
         tokens = [tokens_of(example) for example in examples]
-        columns = [
-            [labels.index(f"{prefix}-{code}") for code in codes if f"{prefix}-{code}" in labels] for prefix in "BI"
-        ]
         predictions = []
-        for words, chances in zip(tokens, self._chances(examples, tokens), strict=True):
-            begins, continues = (chances[:, column] for column in columns)
-            found, tags = [], (begins.sum(1).tolist(), continues.sum(1).tolist())
-            for first, last, chance in possible_mentions(words, *tags if self.types else _joined(words, *tags)):
-                types = {}
-                if self.types:
-                    mass = (begins + continues)[first : last + 1].sum(0)
-                    types = {c: p for c, p in zip(codes, (mass / mass.sum()).tolist(), strict=True) if p >= 0.01}
-                found.append(Prediction(words[first][0], words[last][1], chance, types))
-            predictions.append(found)
+        for words, probabilities in zip(tokens, self._label_probabilities(examples, tokens), strict=True):
+            predictions.append(self._decode(words, codes, probabilities[:, b_columns], probabilities[:, i_columns]))
         return predictions
 
-    def save(self, folder: Path) -> None:
-        """As `transformers` reads it."""
-        self.model.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
-
-    def default_schedule(self, posts: int) -> training.Schedule:
-        epochs = min(3 if self._knows_places() else 6, max(1, round(POSTS_PER_RUN / max(posts, 1))))
-        return training.Schedule(epochs, rate=1e-4 * 768 / max(self.model.config.hidden_size, 32))
+    def _decode(
+        self, words: Sequence[Token], codes: Sequence[str], b_by_type: np.ndarray, i_by_type: np.ndarray
+    ) -> list[Prediction]:
+        """The arrays have a row for each word and a column for each code."""
+        begins = b_by_type.sum(1).tolist()
+        continues = i_by_type.sum(1).tolist()
+        if not self.types:
+            begins, continues = _join_touching_words(words, begins, continues)
+        predictions = []
+        for first, last, probability in possible_mentions(words, begins, continues):
+            types = {}
+            if self.types:
+                mass = (b_by_type + i_by_type)[first : last + 1].sum(0)
+                shares = zip(codes, (mass / mass.sum()).tolist(), strict=True)
+                types = {code: share for code, share in shares if share >= MIN_TYPE_PROBABILITY}
+            predictions.append(Prediction(words[first][0], words[last][1], probability, types))
+        return predictions
 
     def _knows_places(self) -> bool:
         return any(f"I-{code}" in self.labels for code in (*self.types, *PLACE_LABELS))
 
-    def _fit_head(self) -> None:
+    def _replace_head(self) -> None:
         """One output for each of our tags. A tag keeps what the model knew of it, or else what it knew of places."""
-        known, labels = self.labels, ["O", *(f"{prefix}-{code}" for code in self.types for prefix in "BI")]
-        old = self.model.classifier
-        head = torch.nn.Linear(old.in_features, len(labels), device=old.weight.device)
+        old_labels = self.labels
+        labels = ["O"]
+        for code in self.types:
+            labels += [f"B-{code}", f"I-{code}"]
+        old_head = self.model.classifier
+        head = torch.nn.Linear(old_head.in_features, len(labels), device=old_head.weight.device)
         with torch.no_grad():
+            # A tag that the model knew nothing of starts out unlikely beside O.
             head.weight.zero_()
-            head.bias.fill_(-5.0)[0] = 0.0
+            head.bias.fill_(-5.0)
+            head.bias[0] = 0.0
             for row, label in enumerate(labels):
-                like = [name for name in (label, *(label[:2] + place for place in PLACE_LABELS)) if name in known]
-                if like:
-                    head.weight[row], head.bias[row] = old.weight[known.index(like[0])], old.bias[known.index(like[0])]
-        self.model.classifier, self.model.num_labels = head, len(labels)
+                stand_ins = [label] + [label[:2] + place for place in PLACE_LABELS]
+                old_rows = [old_labels.index(name) for name in stand_ins if name in old_labels]
+                if old_rows:
+                    head.weight[row] = old_head.weight[old_rows[0]]
+                    head.bias[row] = old_head.bias[old_rows[0]]
+        self.model.classifier = head
+        self.model.num_labels = len(labels)
         self.model.config.id2label = dict(enumerate(labels))
         self.model.config.label2id = {label: index for index, label in enumerate(labels)}
 
     def _freeze(self, share: float) -> None:
         body = self.model.base_model
-        layers: Any = next((part for part in body.modules() if isinstance(part, torch.nn.ModuleList)), [])
-        for part in (
-            getattr(body, "embeddings", body.get_input_embeddings()),
-            *layers[: int(len(layers) * share)],
-        ):
-            part.requires_grad_(False)
+        training.freeze_bottom(body, int(len(training.layers_of(body)) * share))
         # Dropout inside attention rules out its fused kernel, and that of the other parts is enough.
         for name, part in body.named_modules():
             if isinstance(part, torch.nn.Dropout) and "attention" in name:
                 part.p = 0.0
 
     def _windows(self, examples: Sequence[Example], tokens: Sequence[Sequence[Token]]) -> list[Window]:
-        posts = [[plain(e.text[start:end]) for start, end in t] for e, t in zip(examples, tokens, strict=True)]
-        distinct = list({word for words in posts for word in words})
-        encoded = self.tokenizer(distinct, add_special_tokens=False)["input_ids"] if distinct else []
-        unknown = [self.tokenizer.unk_token_id]
-        pieces = {word: ids[:PIECES_A_WORD] or unknown for word, ids in zip(distinct, encoded, strict=True)}
+        """A long post is read in overlapping windows, and each of its words is tagged in one of them."""
+        posts = []
+        for example, own_tokens in zip(examples, tokens, strict=True):
+            posts.append([plain(example.text[start:end]) for start, end in own_tokens])
+        pieces_of = self._split_into_pieces(list(set().union(*posts)))
         opening, *closing = self.tokenizer("")["input_ids"]
         windows = []
         for post, words in enumerate(posts):
-            flat = [piece for word in words for piece in pieces[word]]
-            starts = np.cumsum([0, *(len(pieces[word]) for word in words)])[:-1]
+            pieces = [piece for word in words for piece in pieces_of[word]]
+            word_starts = np.cumsum([0, *(len(pieces_of[word]) for word in words)])[:-1]
             first = 0
             while first < len(words):
-                left = max(0, int(starts[first]) - MARGIN)
+                left = max(0, int(word_starts[first]) - MARGIN)
                 right = left + WINDOW - 2
-                until = len(words) if right >= len(flat) else int(np.searchsorted(starts, right - MARGIN))
-                firsts = (starts[first:until] - left + 1).tolist()
-                windows.append(Window(post, [opening, *flat[left:right], *closing], range(first, until), firsts))
-                first = until
+                stop = len(words) if right >= len(pieces) else int(np.searchsorted(word_starts, right - MARGIN))
+                first_pieces = (word_starts[first:stop] - left + 1).tolist()
+                windows.append(Window(post, [opening, *pieces[left:right], *closing], range(first, stop), first_pieces))
+                first = stop
         return windows
 
+    def _split_into_pieces(self, words: list[str]) -> dict[str, list[int]]:
+        if not words:
+            return {}
+        encoded = self.tokenizer(words, add_special_tokens=False)["input_ids"]
+        unknown = [self.tokenizer.unk_token_id]
+        return {word: ids[:PIECES_PER_WORD] or unknown for word, ids in zip(words, encoded, strict=True)}
+
     def _logits(self, batch: Sequence[Window]) -> torch.Tensor:
-        """A row for each word that the windows answer for."""
-        width, place = max(len(window.pieces) for window in batch), devices.device()
+        """A row for each word that the windows tag."""
+        device = devices.device()
+        width = max(len(window.pieces) for window in batch)
         padded = [window.pieces + [self.tokenizer.pad_token_id] * (width - len(window.pieces)) for window in batch]
-        lengths = torch.tensor([len(window.pieces) for window in batch], device=place)
-        mask = torch.arange(width, device=place) < lengths[:, None]
-        logits = self.model(input_ids=torch.tensor(padded, device=place), attention_mask=mask).logits
-        rows = [row * width + first for row, window in enumerate(batch) for first in window.firsts]
+        lengths = torch.tensor([len(window.pieces) for window in batch], device=device)
+        mask = torch.arange(width, device=device) < lengths[:, None]
+        logits = self.model(input_ids=torch.tensor(padded, device=device), attention_mask=mask).logits
+        rows = [row * width + first for row, window in enumerate(batch) for first in window.first_pieces]
         return logits.flatten(0, 1)[rows].float()
 
-    def _chances(self, examples: Sequence[Example], tokens: Sequence[Sequence[Token]]) -> list[np.ndarray]:
-        """For each post, each word's chance of each label."""
-        chances = [np.zeros((len(words), len(self.labels)), np.float32) for words in tokens]
+    def _label_probabilities(self, examples: Sequence[Example], tokens: Sequence[Sequence[Token]]) -> list[np.ndarray]:
+        """For each post, a row for each word and a column for each label."""
+        probabilities = [np.zeros((len(words), len(self.labels)), np.float32) for words in tokens]
         windows = sorted(self._windows(examples, tokens), key=lambda window: -len(window.pieces))
 
-        def predict(batch: Sequence[Window]) -> np.ndarray:
+        def softmax(batch: Sequence[Window]) -> np.ndarray:
             return self._logits(batch).softmax(1).cpu().numpy()
 
-        at = 0
-        while at < len(windows):
-            batch = windows[at : at + PIECES_A_BATCH // len(windows[at].pieces)]
-            for part, rows in devices.predict_in_parts(batch, predict):
+        done = 0
+        while done < len(windows):
+            batch_size = PIECES_PER_BATCH // len(windows[done].pieces)
+            batch = windows[done : done + batch_size]
+            for part, rows in devices.predict_in_parts(batch, softmax):
                 for window in part:
-                    chances[window.post][window.words.start : window.words.stop] = rows[: len(window.words)]
+                    probabilities[window.post][window.words.start : window.words.stop] = rows[: len(window.words)]
                     rows = rows[len(window.words) :]
-            at += len(batch)
-        return chances
+            done += len(batch)
+        return probabilities
+
+
+def _join_touching_words(
+    words: Sequence[Token], begins: list[float], continues: list[float]
+) -> tuple[list[float], list[float]]:
+    """A pretrained model learned `U.S.` as one word, and may say B of each of the four tokens that it is here."""
+    for index in range(1, len(words)):
+        if words[index - 1][1] == words[index][0]:
+            moved = min(begins[index], begins[index - 1] + continues[index - 1])
+            begins[index] -= moved
+            continues[index] += moved
+    return begins, continues

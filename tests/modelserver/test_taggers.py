@@ -46,7 +46,7 @@ def test_windows_answer_for_each_word_once_and_fit_the_model(ensemble):
     text = " ".join("x" * (n % 13 + 1) for n in range(300))
     windows = ensemble.transformer._windows([Example(text)], [tokenize(text)])
     assert [word for window in windows for word in window.words] == list(range(300))
-    assert all(max(window.firsts) < len(window.pieces) - 1 < 128 for window in windows)
+    assert all(max(window.first_pieces) < len(window.pieces) - 1 < 128 for window in windows)
 
 
 @given(TEXTS)
@@ -114,10 +114,10 @@ def test_a_new_name_that_a_pretrained_model_is_sure_of_is_suggested_until_people
 
 
 def test_a_word_with_stops_in_it_is_one_place_to_a_pretrained_model():
-    from modelserver.tagging.transformer import _joined
+    from modelserver.tagging.transformer import _join_touching_words
 
     tokens = tokenize("U.S. Texas, Ohio")
-    found = possible_mentions(tokens, *_joined(tokens, [1, 1, 1, 1, 1, 0, 1], [0] * 7))
+    found = possible_mentions(tokens, *_join_touching_words(tokens, [1, 1, 1, 1, 1, 0, 1], [0] * 7))
     assert [(first, last) for first, last, _ in found] == [(0, 3), (4, 4), (6, 6)]
 
 
