@@ -13,13 +13,16 @@ from modelserver.progress import Progress
 
 def add_settings(parser: CommandParser, names: Iterable[str], defaults: Settings) -> None:
     for name in names:
-        kind, said = OPTIONS[name]["kind"], OPTIONS[name]["help"]
-        if kind is bool:
-            parser.add_argument(flag(name), action="store_true", default=None, help=said)
+        value_type = OPTIONS[name]["kind"]
+        help_text = OPTIONS[name]["help"]
+        if value_type is bool:
+            parser.add_argument(flag(name), action="store_true", default=None, help=help_text)
         else:
-            usual = getattr(defaults, name)
-            said += "" if usual in (None, "") else f" (usually {usual})"
-            parser.add_argument(flag(name), type=kind, metavar=None if kind is str else "N", help=said)
+            default = getattr(defaults, name)
+            if default not in (None, ""):
+                help_text += f" (usually {default})"
+            metavar = None if value_type is str else "N"
+            parser.add_argument(flag(name), type=value_type, metavar=metavar, help=help_text)
 
 
 def given_settings(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,18 +7,16 @@ from annotator.experiments.services import Plan
 from annotator.releases.models import Release
 from modelserver.experiments.systems import OPTIONS, SYSTEMS, TRANSFERS, Settings
 
-_TASKS = {"Taggers": "tagging", "Rankers": "linking"}
 # A model's name or a file's path is for the operator alone to give.
 OFFERED = [name for name, about in OPTIONS.items() if about["kind"] is not str]
 
 
+def _titles(task: str) -> dict[str, str]:
+    return {name: system.title for name, system in SYSTEMS.items() if system.task == task}
+
+
 class ExperimentForm(forms.Form):
-    model = forms.ChoiceField(
-        label="System",
-        choices={
-            group: {n: it.title for n, it in SYSTEMS.items() if it.task == task} for group, task in _TASKS.items()
-        },
-    )
+    model = forms.ChoiceField(label="System", choices={"Taggers": _titles("tagging"), "Rankers": _titles("linking")})
     language = forms.ChoiceField(required=False, choices={"": "Every language", "en": "English", "ar": "Arabic"})
     events = forms.MultipleChoiceField(
         required=False, widget=forms.CheckboxSelectMultiple, help_text="Choose none to use them all."
@@ -41,11 +39,14 @@ class ExperimentForm(forms.Form):
 
     def settings(self) -> list[tuple[forms.BoundField, dict[str, Any]]]:
         """Each with its default in the systems that use it."""
-        defaults = {key: (it.uses, Settings(**it.defaults)) for key, it in SYSTEMS.items()}
-        return [
-            (self[name], {key: getattr(usual, name) for key, (uses, usual) in defaults.items() if name in uses})
-            for name in OFFERED
-        ]
+        fields = []
+        for option in OFFERED:
+            defaults = {}
+            for name, system in SYSTEMS.items():
+                if option in system.uses:
+                    defaults[name] = getattr(Settings(**system.defaults), option)
+            fields.append((self[option], defaults))
+        return fields
 
     def clean(self) -> None:
         if not self.errors:
@@ -61,8 +62,9 @@ class ExperimentForm(forms.Form):
 
 def _field(name: str) -> forms.Field:
     about = OPTIONS[name]
-    said = about["help"][0].upper() + about["help"][1:] + "."
-    shared = {"required": False, "help_text": said, "label": name.capitalize().replace("_", " ").replace("Mtl", "MTL")}
+    help_text = about["help"][0].upper() + about["help"][1:] + "."
+    label = name.capitalize().replace("_", " ").replace("Mtl", "MTL")
+    shared: dict[str, Any] = {"required": False, "help_text": help_text, "label": label}
     if about["kind"] is bool:
         return forms.BooleanField(**shared)
     number = forms.IntegerField if about["kind"] is int else forms.FloatField

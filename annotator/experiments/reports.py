@@ -11,6 +11,7 @@ from annotator.releases.templatetags.releases import plain
 from modelserver.experiments import tables
 from modelserver.experiments.tables import HEADLINE, TESTS, Result, Runs, Table
 
+CHART_COLOURS = 6
 CSV_COLUMNS = ("system", "task", "events", "language", "seed", "part", "measure", "value", "low", "high")
 
 
@@ -32,36 +33,41 @@ class Section(NamedTuple):
     @property
     def bars(self) -> list[dict[str, Any]]:
         measure = HEADLINE[self.task]
-        rows = [
-            {"label": name, "value": it[measure], "interval": it["intervals"][measure]}
-            for name, it in self.runs.items()
-        ]
+        rows = []
+        for name, result in self.runs.items():
+            rows.append({"label": name, "value": result[measure], "interval": result["intervals"][measure]})
         return sorted(rows, key=lambda row: -row["value"])
 
     @property
     def curves(self) -> list[dict[str, Any]]:
-        """The newest six, for which there are colours."""
-        trained = {name: it["dev_by_epoch"] for name, it in self.runs.items() if len(it.get("dev_by_epoch", ())) > 1}
-        return [{"name": name, "points": list(enumerate(scores, 1))} for name, scores in trained.items()][-6:]
+        """Dev scores by epoch, of the newest runs that had more than one."""
+        curves = []
+        for name, result in self.runs.items():
+            scores = result.get("dev_by_epoch", ())
+            if len(scores) > 1:
+                curves.append({"name": name, "points": list(enumerate(scores, 1))})
+        return curves[-CHART_COLOURS:]
 
     @property
     def errors(self) -> dict[str, list[dict[str, Any]]]:
-        return {
-            name: [
-                {"test": TESTS[test], "arabic": language(words(error["text"])) == "ar", **error}
-                for test in TESTS
-                for error in tests.get(test, {}).get("errors", ())
-            ]
-            for name, it in self.runs.items()
-            if (tests := it.get("behaviour"))
-        }
+        by_run = {}
+        for name, result in self.runs.items():
+            if result.get("behaviour"):
+                by_run[name] = list(_example_errors(result["behaviour"]))
+        return by_run
+
+
+def _example_errors(behaviour: Result) -> Iterator[dict[str, Any]]:
+    for test, title in TESTS.items():
+        for error in behaviour.get(test, {}).get("errors", ()):
+            yield {"test": title, "arabic": language(words(error["text"])) == "ar", **error}
 
 
 def sections(results: Iterable[Result]) -> list[Section]:
     groups: dict[tuple[str, str], list[Result]] = {}
     for result in sorted(results, key=lambda result: result["task"] != "tagging"):
         groups.setdefault((result["task"], tables.scope(result)), []).append(result)
-    return [Section(task, scope, tables.labelled(own)) for (task, scope), own in groups.items()]
+    return [Section(task, scope, tables.labelled(group)) for (task, scope), group in groups.items()]
 
 
 def as_markdown(results: Iterable[Result]) -> str:
@@ -85,17 +91,22 @@ def markdown_table(table: Table) -> str:
 def _error_rows(section: Section) -> Iterator[list[str]]:
     for name, errors in section.errors.items():
         for error in errors:
-            spans = ("; ".join("{text} ({type})".format(**span) for span in error[key]) for key in ("missed", "wrong"))
-            yield [name, error["test"], error["text"], *spans]
+            yield [name, error["test"], error["text"], _listed(error["missed"]), _listed(error["wrong"])]
+
+
+def _listed(spans: list[dict[str, str]]) -> str:
+    return "; ".join(f"{span['text']} ({span['type']})" for span in spans)
 
 
 def as_csv(results: Iterable[Result]) -> str:
     """A row for each figure."""
-    writer = csv.writer(text := io.StringIO())
+    text = io.StringIO()
+    writer = csv.writer(text)
     writer.writerow(CSV_COLUMNS)
     for section in sections(results):
-        for name, it in section.runs.items():
-            run = (name, it["task"], "; ".join(it["events"]), it["language"], it["settings"].get("seed", ""))
-            for figure in tables.every_figure(it):
+        for name, result in section.runs.items():
+            seed = result["settings"].get("seed", "")
+            run = (name, result["task"], "; ".join(result["events"]), result["language"], seed)
+            for figure in tables.every_figure(result):
                 writer.writerow(as_cells(dict(zip(CSV_COLUMNS, (*run, *figure), strict=True))))
     return text.getvalue()

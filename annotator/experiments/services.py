@@ -34,17 +34,17 @@ class Plan:
     def check(self, other_release: bool) -> None:
         if bool(self.transfer) != bool(other_release or self.source_events):
             raise ValidationError("Transfer needs both a kind and a source: another release, or some events.")
-        with refusals():
+        with as_validation_errors():
             checked(self.settings)
             check_transfer(self.model, self.transfer)
 
 
 @contextlib.contextmanager
-def refusals() -> Iterator[None]:
+def as_validation_errors() -> Iterator[None]:
     try:
         yield
-    except ExperimentError as why:
-        raise ValidationError(str(why)) from why
+    except ExperimentError as error:
+        raise ValidationError(str(error)) from error
 
 
 def run_plan(plan: Plan, folder: Path, source: Path | None, progress: Progress) -> dict[str, Any]:
@@ -54,8 +54,9 @@ def run_plan(plan: Plan, folder: Path, source: Path | None, progress: Progress) 
     from modelserver.experiments.running import run
 
     plan.check(bool(source))
-    with refusals():
-        corpus, transfer = read_release(folder, plan.events, plan.language), None
+    with as_validation_errors():
+        corpus = read_release(folder, plan.events, plan.language)
+        transfer = None
         if plan.transfer:
             transfer = Transfer(plan.transfer, read_release(source or folder, plan.source_events))
             if not source:
@@ -66,7 +67,7 @@ def run_plan(plan: Plan, folder: Path, source: Path | None, progress: Progress) 
 def score_predictions(folder: Path, events: list[str], language: str, file: Path, linking: bool) -> dict[str, Any]:
     from modelserver.experiments.running import score_file
 
-    with refusals():
+    with as_validation_errors():
         return score_file(read_release(folder, events, language), file, linking)
 
 
@@ -76,8 +77,8 @@ def request_experiment(member: Member, release: Release, plan: Plan, source: Rel
     return start("experiment", member.project, args, by=member)
 
 
-def keep(folder: Path, result: dict[str, Any]) -> Release | None:
-    """With the release of this installation whose very splits the folder holds, if there is one."""
+def store_result(folder: Path, result: dict[str, Any]) -> Release | None:
+    """Store the result with this installation's release whose splits are the folder's, if there is one."""
     sums = {name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in SPLIT_FILES}
     slug, _, version = result["release"].partition(" ")
     for release in Release.objects.filter(about__project=slug, version=version):

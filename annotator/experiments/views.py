@@ -31,11 +31,12 @@ def download(request: HttpRequest, member: Member, version: str, ending: str) ->
     release = get_object_or_404(member.project.releases, version=version)
     if ending not in DOWNLOADS:
         raise Http404
-    (write, kind), name = DOWNLOADS[ending], f"{member.project.slug}-{release}-experiments.{ending}"
+    write, content_type = DOWNLOADS[ending]
+    name = f"{member.project.slug}-{release}-experiments.{ending}"
     log(member, f"Downloaded {name}")
     return HttpResponse(
         write(release.experiments.values_list("result", flat=True)),
-        content_type=f"{kind}; charset=utf-8",
+        content_type=f"{content_type}; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, name) or ""},
     )
 
@@ -43,8 +44,8 @@ def download(request: HttpRequest, member: Member, version: str, ending: str) ->
 def state_of(release: Release) -> dict[str, Any]:
     """Its results, the jobs that are under way, and each system's last job if that failed."""
     jobs = list(release.project.jobs.filter(kind="experiment", args__release=release.pk).order_by("id"))
-    last = {job.args["plan"]["model"]: job for job in jobs}.values()
-    shown = [job for job in jobs if job.active or (job.state == Job.State.FAILED and job in last)]
+    last_of_each_system = {job.args["plan"]["model"]: job for job in jobs}.values()
+    shown = [job for job in jobs if job.active or (job.state == Job.State.FAILED and job in last_of_each_system)]
     return {
         "sections": reports.sections(release.experiments.values_list("result", flat=True)),
         "runs": [(SYSTEMS[job.args["plan"]["model"]].title, job) for job in shown],

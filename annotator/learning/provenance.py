@@ -13,12 +13,12 @@ from annotator.learning.models import Version
 
 POSTS = "posts.json"
 MENTIONS = "mentions.json"
-# A transformer goes on from the one before it, and so holds what that one learned too.
+# A transformer continues from the one before it, and so holds what that one learned too.
 EARLIER_POSTS = "earlier-posts.json"
 
 
 def listed_posts(file: str) -> tuple[list[str], bool]:
-    """Their external ids, and whether those of its predecessors are among them."""
+    """Their external ids, and whether those of the version's predecessors are among them."""
     ids: list[str] = []
     with default_storage.open(file) as stream, zipfile.ZipFile(stream) as archive:
         names = archive.namelist()
@@ -31,11 +31,13 @@ def listed_posts(file: str) -> tuple[list[str], bool]:
 
 
 def inherited_posts(predecessor: Version | None) -> list[str] | None:
-    """What to list as EARLIER_POSTS in a transformer that goes on from this one. None if that is not known."""
+    """What to list as EARLIER_POSTS in a transformer that continues from this one. None if that is not known."""
     if predecessor is None or predecessor.origin:
         return []
     ids, has_earlier = listed_posts(predecessor.file)
-    return sorted(set(ids)) if has_earlier or not predecessor.settings.get("continued_from") else None
+    if predecessor.settings.get("continued_from") and not has_earlier:
+        return None
+    return sorted(set(ids))
 
 
 def may_have_learned(version: Version, external_ids: Collection[str], decided_langs: Collection[str]) -> bool:
@@ -50,8 +52,8 @@ def may_have_learned(version: Version, external_ids: Collection[str], decided_la
     if version.settings.get("continued_from") and not has_earlier and version.lang in decided_langs:
         return True
     for wanted in map(hash, external_ids):
-        at = bisect_left(hashes, wanted)
-        if at < len(hashes) and hashes[at] == wanted:
+        index = bisect_left(hashes, wanted)
+        if index < len(hashes) and hashes[index] == wanted:
             return True
     return False
 

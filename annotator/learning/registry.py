@@ -36,9 +36,10 @@ def current(project: Project, kind: str, lang: str = "") -> Version | None:
 
 
 def needs_training(project: Project, kind: str, lang: str, digest: str) -> bool:
-    """Not if the last one learned from the same data, or someone holds an earlier one in use."""
+    """Not if the last version learned from the same data, or someone has rolled back to an earlier one."""
     versions = history(project, kind, lang)
-    return versions.values_list("digest", flat=True).first() != digest and not versions.filter(held=True).exists()
+    last_digest = versions.values_list("digest", flat=True).first()
+    return last_digest != digest and not versions.filter(held=True).exists()
 
 
 def add(version: Version, files: Mapping[str, bytes | Path], accepted: bool) -> Version:
@@ -46,10 +47,13 @@ def add(version: Version, files: Mapping[str, bytes | Path], accepted: bool) -> 
     if accepted:
         with tempfile.TemporaryFile() as stream:
             with zipfile.ZipFile(stream, "w") as archive:
-                for name, part in files.items():
-                    archive.write(part, name) if isinstance(part, Path) else archive.writestr(name, part)
+                for name, content in files.items():
+                    if isinstance(content, Path):
+                        archive.write(content, name)
+                    else:
+                        archive.writestr(name, content)
             version.file = _store(version.project, File(stream))
-    return _enter(version, accepted)
+    return _save_version(version, accepted)
 
 
 def restore(version: Version) -> None:
@@ -59,8 +63,9 @@ def restore(version: Version) -> None:
         version.refresh_from_db()
         if version.state != State.EARLIER or not version.file:
             raise ValidationError(f"Only a replaced version whose file is still kept can be restored, not {version}.")
-        _step_down(version)
-        version.state, version.held = State.CURRENT, True
+        _retire_current(version)
+        version.state = State.CURRENT
+        version.held = True
         version.save(update_fields=["state", "held"])
 
 
@@ -73,22 +78,23 @@ def copy_models(source: Project, project: Project) -> list[Version]:
     for old in originals:
         new = Version(project=project, kind=old.kind, lang=old.lang, examples=old.examples, settings=old.settings)
         with default_storage.open(old.file) as stream:
-            new.file, new.origin = _store(project, stream), f"{source.slug} {old}"
-        copies.append(_enter(new, accepted=True))
+            new.file = _store(project, stream)
+        new.origin = f"{source.slug} {old}"
+        copies.append(_save_version(new, accepted=True))
     return copies
 
 
 def versions_that_learned_from(project: Project, post_ids: Iterable[int]) -> list[Version]:
     """The project's versions that deleting these posts would withdraw, oldest first."""
     own = project.versions.filter(origin="").exclude(file="")
-    return _with_successors(_learners(own, project, post_ids))
+    return _with_successors(_that_learned_from(own, project, post_ids))
 
 
 def copies_that_learned_from(project: Project, post_ids: Iterable[int]) -> list[Version]:
     """The same for the copies that other projects started from, and what those made of them."""
     copies = Version.objects.filter(origin__startswith=f"{project.slug} v").exclude(file="")
     found: list[Version] = []
-    new = _with_successors(_learners(copies, project, post_ids))
+    new = _with_successors(_that_learned_from(copies, project, post_ids))
     while new:
         found += new
         origins = [f"{version.project.slug} {version}" for version in new]
@@ -96,16 +102,16 @@ def copies_that_learned_from(project: Project, post_ids: Iterable[int]) -> list[
     return found
 
 
-def _learners(versions: QuerySet[Version], project: Project, post_ids: Iterable[int]) -> list[Version]:
+def _that_learned_from(versions: QuerySet[Version], project: Project, post_ids: Iterable[int]) -> list[Version]:
     candidates = list(versions)
     if not candidates:
         return []
-    external_ids, decided_langs = [], set()
-    for some in slices(list(post_ids)):
-        posts = project.posts.filter(pk__in=some, sample=Sample.POOL)
-        for external_id, lang, decided_at, revision in posts.values_list(
-            "external_id", "lang", "decided_at", "revision"
-        ):
+    external_ids = []
+    decided_langs = set()
+    for batch in slices(post_ids):
+        posts = project.posts.filter(pk__in=batch, sample=Sample.POOL)
+        rows = posts.values_list("external_id", "lang", "decided_at", "revision")
+        for external_id, lang, decided_at, revision in rows:
             external_ids.append(external_id)
             if decided_at or revision:
                 decided_langs.add(lang)
@@ -113,12 +119,11 @@ def _learners(versions: QuerySet[Version], project: Project, post_ids: Iterable[
 
 
 def _with_successors(versions: list[Version]) -> list[Version]:
-    """Adds the transformers that went on from any of them, also by way of one whose file is gone."""
+    """Adds the transformers that continued from any of them, even through one whose file is gone."""
     found = {(version.project_id, str(version)): version for version in versions}
     projects = {version.project_id for version in versions}
-    for version in Version.objects.filter(project__in=projects, kind=ModelKind.TRANSFORMER, origin="").order_by(
-        "number"
-    ):
+    transformers = Version.objects.filter(project__in=projects, kind=ModelKind.TRANSFORMER, origin="")
+    for version in transformers.order_by("number"):
         if (version.project_id, version.settings.get("continued_from")) in found:
             found[version.project_id, str(version)] = version
     return sorted((version for version in found.values() if version.file), key=lambda version: version.number)
@@ -133,7 +138,8 @@ def withdraw(project: Project, versions: Collection[Version]) -> None:
     _drop_files(withdrawn)
     for kind, lang in {(version.kind, version.lang) for version in versions}:
         siblings = history(project, kind, lang)
-        siblings.update(digest="")  # Or a new one might be thought to have nothing new to learn.
+        # Without this, the next training run could take its data for unchanged and be skipped.
+        siblings.update(digest="")
         spare = siblings.filter(state=State.EARLIER).exclude(file="").first()
         if spare and not siblings.filter(state=State.CURRENT).exists():
             siblings.filter(pk=spare.pk).update(state=State.CURRENT)
@@ -163,22 +169,25 @@ def _store(project: Project, file: File) -> str:
 
 
 @transaction.atomic
-def _enter(version: Version, accepted: bool) -> Version:
+def _save_version(version: Version, accepted: bool) -> Version:
     lock_project(version.project)
-    version.number = 1 + (version.project.versions.aggregate(last=Max("number"))["last"] or 0)
+    last_number = version.project.versions.aggregate(last=Max("number"))["last"] or 0
+    version.number = last_number + 1
     version.state = State.CURRENT if accepted else State.REJECTED
     siblings = history(version.project, version.kind, version.lang)
     if accepted and not version.origin and siblings.filter(held=True).exists():
-        version.state = State.EARLIER  # Someone rolled back while this one was being trained.
+        # Someone rolled back while this one was being trained.
+        version.state = State.EARLIER
     elif accepted:
-        _step_down(version)
+        _retire_current(version)
     version.save()
     earlier = siblings.filter(state=State.EARLIER).exclude(file="")
-    _drop_files(siblings.filter(pk__in=list(earlier.values_list("pk", flat=True))[FILES_KEPT[version.kind] :]))
+    too_old = list(earlier.values_list("pk", flat=True))[FILES_KEPT[version.kind] :]
+    _drop_files(siblings.filter(pk__in=too_old))
     return version
 
 
-def _step_down(successor: Version) -> None:
+def _retire_current(successor: Version) -> None:
     siblings = history(successor.project, successor.kind, successor.lang)
     siblings.filter(state=State.CURRENT).update(state=State.EARLIER, held=False)
 

@@ -7,6 +7,8 @@ from annotator.learning.geoparsing import GAZETTEER, PRETRAINED
 from annotator.learning.models import Loop
 from annotator.projects.models import Project
 
+RECENT_DOWNLOADS = 10
+
 
 class Status(NamedTuple):
     order: str  # a Project.Order
@@ -24,8 +26,15 @@ class Status(NamedTuple):
 
 def status_of(project: Project) -> Status:
     loop = Loop.objects.filter(project=project).first() or Loop()
-    order = Project.Order.RANDOM if project.order == Project.Order.ACTIVE and not loop.ordering else project.order
-    downloads = {job.args["lang"]: job for job in list(project.jobs.filter(kind="weights").order_by("-pk")[:10])[::-1]}
-    lacking = (job for lang, job in downloads.items() if "+" not in loop.sources.get(lang, ""))
-    failed = [job.message for job in lacking if job.state == Job.State.FAILED]
-    return Status(order, loop.sources, [*failed, *loop.broken.values()])
+    order = project.order
+    if order == Project.Order.ACTIVE and not loop.ordering:
+        order = Project.Order.RANDOM
+    downloads = list(project.jobs.filter(kind="weights").order_by("-pk")[:RECENT_DOWNLOADS])
+    latest_download = {job.args["lang"]: job for job in reversed(downloads)}
+    problems = []
+    for lang, job in latest_download.items():
+        has_transformer = "+" in loop.sources.get(lang, "")
+        if job.state == Job.State.FAILED and not has_transformer:
+            problems.append(job.message)
+    problems += loop.broken.values()
+    return Status(order, loop.sources, problems)

@@ -80,8 +80,8 @@ def _withdraw(project: Project, versions: list[Version]) -> None:
 
 def _languages_learned(project: Project, post_ids: Collection[int]) -> set[str]:
     languages: set[str] = set()
-    for some in slices(list(post_ids)):
-        posts = project.posts.filter(pk__in=some, sample=Sample.POOL, decided_at__isnull=False)
+    for batch in slices(post_ids):
+        posts = project.posts.filter(pk__in=batch, sample=Sample.POOL, decided_at__isnull=False)
         languages.update(posts.values_list("lang", flat=True))
     return languages
 
@@ -91,7 +91,9 @@ def _stop_training(project: Project, languages: set[str], only_running: bool = F
     if not languages:
         return
     jobs = project.jobs.filter(kind="train")
-    for job in jobs.filter(state=Job.State.RUNNING) if only_running else jobs:
+    if only_running:
+        jobs = jobs.filter(state=Job.State.RUNNING)
+    for job in jobs:
         lang = job.args.get("lang")
         if lang in languages or (lang is None and job.state == Job.State.RUNNING):
             job.delete()
@@ -102,5 +104,8 @@ def ranker_is_due(project: Project) -> bool:
     last = registry.history(project, ModelKind.RANKER).filter(origin="").first()
     if not last or not last.digest:
         return links[FEWEST_NEW_LINKS - 1 :].exists()
-    new = links.filter(pk__gt=last.settings["last_link"])
-    return not last.held and new[max(FEWEST_NEW_LINKS, last.examples // 5) - 1 :].exists()
+    if last.held:
+        return False
+    # A fifth more than the last ranker learned from.
+    needed = max(FEWEST_NEW_LINKS, last.examples // 5)
+    return links.filter(pk__gt=last.settings["last_link"])[needed - 1 :].exists()

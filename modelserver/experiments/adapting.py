@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,62 +16,76 @@ from modelserver.progress import Progress, no_progress
 from modelserver.tagging import devices, training
 from modelserver.tagging.tagger import Example
 
-HIDDEN_SHARE = 0.15
-HELD_OUT, MOST_HELD_OUT = 10, 500  # one post in so many shows whether it helps
+MASKED_SHARE = 0.15
+# The loss on held-out posts shows whether adapting helped.
+HOLD_OUT_ONE_IN = 10
+MAX_HELD_OUT = 500
+WARMUP = 0.1
+NOT_MASKED = -1
 
 
 class Masked(NamedTuple):
-    shown: list[int]
-    hidden: dict[int, int]  # by position, the piece that was there
+    ids: list[int]  # as the model sees them
+    originals: dict[int, int]  # by position, the piece that was there
+
+    @property
+    def targets(self) -> list[int]:
+        return [self.originals.get(position, NOT_MASKED) for position in range(len(self.ids))]
 
 
 def adapt(texts: Sequence[str], settings: Settings, out: Path, progress: Progress = no_progress) -> dict[str, float]:
     """Saves it as `transformers` reads it. Returns the loss on held-out posts before and after."""
-    read = passages([Example(text) for text in dict.fromkeys(texts)], settings.clean)
-    if len(read) < HELD_OUT:
-        raise ExperimentError(f"Adapting needs at least {HELD_OUT} unlabelled posts, and there are {len(read)}.")
+    all_passages = passages([Example(text) for text in dict.fromkeys(texts)], settings.clean)
+    if len(all_passages) < HOLD_OUT_ONE_IN:
+        raise ExperimentError(
+            f"Adapting needs at least {HOLD_OUT_ONE_IN} unlabelled posts, and there are {len(all_passages)}."
+        )
     with repeatable(settings.seed):
         model, tokenizer = load(settings.base, AutoModelForMaskedLM)
-        split, rng = Splitter(tokenizer), random.Random(settings.seed)
-        posts = [split(passage.words).ids for passage in read]
+        split = Splitter(tokenizer)
+        rng = random.Random(settings.seed)
+        posts = [split(passage.words).ids for passage in all_passages]
         rng.shuffle(posts)
-        held = min(len(posts) // HELD_OUT, MOST_HELD_OUT)
+        held_out = min(len(posts) // HOLD_OUT_ONE_IN, MAX_HELD_OUT)
 
-        def batches(own: Sequence[list[int]], rng: random.Random) -> list[list[Masked]]:
-            hidden = [hide(ids, tokenizer.mask_token_id, len(tokenizer), rng) for ids in own]
-            return training.batches_by_length(hidden, settings.batch_size, lambda it: len(it.shown), rng)
+        def batches(some_posts: Sequence[list[int]], rng: random.Random) -> list[list[Masked]]:
+            masked = [mask_pieces(ids, tokenizer.mask_token_id, len(tokenizer), rng) for ids in some_posts]
+            return training.batches_by_length(masked, settings.batch_size, lambda post: len(post.ids), rng)
 
         def loss(batch: Sequence[Masked]) -> torch.Tensor:
-            wanted = padded([[it.hidden.get(at, -1) for at in range(len(it.shown))] for it in batch], -1)
-            # Scoring the whole vocabulary only where a piece was hidden saves much of the time and memory.
-            with model.get_output_embeddings().register_forward_pre_hook(lambda _, given: given[0][wanted >= 0]):
-                logits = model(**split.inputs([it.shown for it in batch])).logits
-            return torch.nn.functional.cross_entropy(logits.float(), wanted[wanted >= 0])
+            targets = padded([post.targets for post in batch], NOT_MASKED)
+            is_masked = targets != NOT_MASKED
+            # Scoring the whole vocabulary only where a piece was masked saves much of the time and memory.
+            with model.get_output_embeddings().register_forward_pre_hook(lambda _, inputs: inputs[0][is_masked]):
+                logits = model(**split.inputs([post.ids for post in batch])).logits
+            return torch.nn.functional.cross_entropy(logits.float(), targets[is_masked])
 
-        checks = batches(posts[:held], rng)
+        held_out_batches = batches(posts[:held_out], rng)
 
-        def score() -> float:
+        def negative_loss() -> float:
             total = 0.0
-            for batch in checks:
+            for batch in held_out_batches:
                 for part, mean in devices.predict_in_parts(batch, loss):
                     total += float(mean) * len(part)
-            return -total / held
+            return -total / held_out
 
         model.to(devices.device())
-        before = score()
-        scores = training.train(
-            model, lambda rng: batches(posts[held:], rng), loss, schedule(settings, 0.1), score, progress
-        )
+        before = negative_loss()
+        epoch = partial(batches, posts[held_out:])
+        scores = training.train(model, epoch, loss, schedule(settings, WARMUP), negative_loss, progress)
     model.config.adapted_from = getattr(model.config, "adapted_from", settings.base)
     model.save_pretrained(out)
     tokenizer.save_pretrained(out)
-    return {"posts": len(posts) - held, "held_out": held, "loss_before": -before, "loss_after": -max(scores)}
+    return {"posts": len(posts) - held_out, "held_out": held_out, "loss_before": -before, "loss_after": -max(scores)}
 
 
-def hide(ids: list[int], mask: int, vocabulary: int, rng: random.Random) -> Masked:
+def mask_pieces(ids: list[int], mask_id: int, vocabulary_size: int, rng: random.Random) -> Masked:
     """Of the chosen pieces, eight in ten become the mask, one becomes another piece, and one stays."""
-    chosen = rng.sample(range(1, len(ids) - 1), max(1, round(HIDDEN_SHARE * (len(ids) - 2))))
-    shown = list(ids)
-    for at in chosen:
-        shown[at] = rng.choices([mask, rng.randrange(vocabulary), ids[at]], [8, 1, 1])[0]
-    return Masked(shown, {at: ids[at] for at in chosen})
+    # The first and last pieces are special.
+    positions = range(1, len(ids) - 1)
+    chosen = rng.sample(positions, max(1, round(MASKED_SHARE * len(positions))))
+    masked = list(ids)
+    for position in chosen:
+        replacements = [mask_id, rng.randrange(vocabulary_size), ids[position]]
+        masked[position] = rng.choices(replacements, weights=[8, 1, 1])[0]
+    return Masked(masked, {position: ids[position] for position in chosen})

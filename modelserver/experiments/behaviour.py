@@ -2,15 +2,15 @@
 
 import random
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any
 
 from modelserver.evaluation.span_scores import Posts, span_score
-from modelserver.experiments.scoring import Figures, three_figures
+from modelserver.experiments.scoring import Figures, score_figures
 from modelserver.tagging.tagger import Example, Tagger
 from modelserver.text.spans import Span
 
-ERRORS_SHOWN, DRAWS = 5, 10
+ERRORS_SHOWN = 5
+DRAWS = 10  # tries at finding a different name
 
 
 def behaviour(tagger: Tagger, test: Sequence[Example], found: Posts, seed: int) -> dict[str, Figures]:
@@ -25,30 +25,44 @@ def behaviour(tagger: Tagger, test: Sequence[Example], found: Posts, seed: int) 
 
 def swapped(examples: Sequence[Example], same_type: bool, rng: random.Random) -> list[Example]:
     """Each mention becomes another, with the other's type. One that has no other to become stays."""
-    names = sorted({(example.text[start:end], code) for example in examples for start, end, code in example.spans})
-    pools = {own: [it for it in names if (it[1] == own) == same_type] for own in {code for _, code in names}}
+    mentions = set()
+    for example in examples:
+        mentions.update((example.text[start:end], code) for start, end, code in example.spans)
+    replacements = {}
+    for code in {code for _, code in mentions}:
+        replacements[code] = sorted((name, other) for name, other in mentions if (other == code) == same_type)
     changed = []
     for example in examples:
-        text, spans, done = "", [], 0
+        text = ""
+        spans = []
+        copied_to = 0
         for start, end, code in example.spans:
-            old = example.text[start:end]
-            drawn = rng.sample(pools[code], min(len(pools[code]), DRAWS))
-            name, code = next((it for it in drawn if it[0].casefold() != old.casefold()), (old, code))
-            text += example.text[done:start] + name
-            spans.append(Span(len(text) - len(name), len(text), code))
-            done = end
-        changed.append(Example(text + example.text[done:], spans, example.event))
+            name, new_code = _draw_other(example.text[start:end], code, replacements[code], rng)
+            text += example.text[copied_to:start] + name
+            spans.append(Span(len(text) - len(name), len(text), new_code))
+            copied_to = end
+        changed.append(Example(text + example.text[copied_to:], spans, example.event))
     return changed
 
 
-def outcome(examples: Sequence[Example], found: Posts) -> Figures:
-    def shown(text: str, spans: set[Span]) -> list[dict[str, Any]]:
-        return [{"text": text[start:end], "type": code} for start, end, code in sorted(spans)]
+def _draw_other(name: str, code: str, choices: list[tuple[str, str]], rng: random.Random) -> tuple[str, str]:
+    for other_name, other_code in rng.sample(choices, min(len(choices), DRAWS)):
+        if other_name.casefold() != name.casefold():
+            return other_name, other_code
+    return name, code
 
-    errors = (
-        {"text": it.text, "missed": shown(it.text, {*it.spans} - {*own}), "wrong": shown(it.text, {*own} - {*it.spans})}
-        for it, own in zip(examples, found, strict=True)
-        if set(it.spans) != set(own)
-    )
+
+def outcome(examples: Sequence[Example], found: Posts) -> Figures:
+    errors: list[dict[str, Any]] = []
+    for example, found_spans in zip(examples, found, strict=True):
+        missed = set(example.spans) - set(found_spans)
+        wrong = set(found_spans) - set(example.spans)
+        if (missed or wrong) and len(errors) < ERRORS_SHOWN:
+            text = example.text
+            errors.append({"text": text, "missed": _as_json(text, missed), "wrong": _as_json(text, wrong)})
     score = span_score([example.spans for example in examples], found)
-    return three_figures(score) | {"errors": list(islice(errors, ERRORS_SHOWN))}
+    return score_figures(score) | {"errors": errors}
+
+
+def _as_json(text: str, spans: set[Span]) -> list[dict[str, Any]]:
+    return [{"text": text[start:end], "type": code} for start, end, code in sorted(spans)]

@@ -15,13 +15,16 @@ from modelserver.progress import Progress, no_progress
 from modelserver.tagging import devices, training
 
 Pair = tuple[str, str, int]  # the mention, the toponym, and 1 if that is what it means
-MOST_PIECES = 160
+MAX_PIECES = 160
+WARMUP = 0.1
 
 
 class BertLmd(Ranker):
     def __init__(self, settings: Settings, dev: Sequence[LinkExample] = (), progress: Progress = no_progress) -> None:
         """`dev` chooses the epoch."""
-        self.settings, self.dev, self.progress = settings, [it for it in dev if it.gold], progress
+        self.settings = settings
+        self.dev = [example for example in dev if example.gold]
+        self.progress = progress
         self.model, self.tokenizer = load(
             settings.base, AutoModelForSequenceClassification, num_labels=2, ignore_mismatched_sizes=True
         )
@@ -29,21 +32,26 @@ class BertLmd(Ranker):
         self.dev_scores: list[float] = []
 
     def fit(self, examples: Sequence[LinkExample]) -> None:
-        items, size = [pair for example in examples for pair in pairs(example)], self.settings.batch_size
+        all_pairs = [pair for example in examples for pair in pairs(example)]
+        size = self.settings.batch_size
 
         def loss(batch: Sequence[Pair]) -> torch.Tensor:
-            wanted = torch.tensor([pair[2] for pair in batch], device=devices.device())
-            return torch.nn.functional.cross_entropy(self._logits(batch), wanted)
+            targets = torch.tensor([pair[2] for pair in batch], device=devices.device())
+            return torch.nn.functional.cross_entropy(self._logits(batch), targets)
 
         def score() -> float:
-            right = (it.gold and same_place(place, it.gold) for it in self.dev for place, _ in self.rank(it)[:1])
-            return sum(map(bool, right)) / len(self.dev)
+            right = 0
+            for example in self.dev:
+                ranked = self.rank(example)
+                if ranked and example.gold and same_place(ranked[0][0], example.gold):
+                    right += 1
+            return right / len(self.dev)
 
         self.dev_scores = training.train(
             self.model,
-            lambda rng: training.batches_by_length(items, size, lambda pair: len(pair[0] + pair[1]), rng),
+            lambda rng: training.batches_by_length(all_pairs, size, lambda pair: len(pair[0] + pair[1]), rng),
             loss,
-            schedule(self.settings, 0.1),
+            schedule(self.settings, WARMUP),
             score if self.dev else None,
             self.progress,
         )
@@ -58,7 +66,7 @@ class BertLmd(Ranker):
     def _logits(self, batch: Sequence[Pair]) -> torch.Tensor:
         mentions, toponyms, _ = map(list, zip(*batch, strict=True))
         inputs = self.tokenizer(
-            mentions, toponyms, padding=True, truncation=True, max_length=MOST_PIECES, return_tensors="pt"
+            mentions, toponyms, padding=True, truncation=True, max_length=MAX_PIECES, return_tensors="pt"
         )
         return self.model(**inputs.to(devices.device())).logits.float()
 
@@ -71,8 +79,9 @@ def pairs(example: LinkExample) -> list[Pair]:
     """
     if not example.gold:
         return []
-    gold = example.gold if example.answer is None else example.candidates[example.answer].toponym
-    wrong = [it.toponym for it in example.candidates if not same_place(it.toponym, example.gold)]
+    gold = example.gold if example.gold_index is None else example.candidates[example.gold_index].toponym
+    places = [candidate.toponym for candidate in example.candidates]
+    wrong = [place for place in places if not same_place(place, example.gold)]
     return [_pair(example, gold, 1), *(_pair(example, place, 0) for place in wrong[:1])]
 
 

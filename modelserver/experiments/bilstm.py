@@ -9,7 +9,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torchcrf import CRF
 
 from modelserver.experiments.embedders import Encoder, WordsAndLetters
-from modelserver.experiments.encoders import filled, padded
+from modelserver.experiments.encoders import padded, padding_mask
 from modelserver.experiments.neural import NeuralTagger
 from modelserver.experiments.passages import Passage, bio_tags, tagged
 from modelserver.experiments.systems import Settings
@@ -19,24 +19,35 @@ from modelserver.tagging.tagger import Prediction
 class Head(nn.Module):
     def __init__(self, size: int, tags: Sequence[str], settings: Settings) -> None:
         super().__init__()
-        self.tags, self.dropout = list(tags), nn.Dropout(settings.dropout)
+        self.tags = list(tags)
+        self.dropout = nn.Dropout(settings.dropout)
         self.lstm = nn.LSTM(size, settings.hidden, batch_first=True, bidirectional=True)
-        self.out, self.crf = nn.Linear(2 * settings.hidden, len(tags)), CRF(len(tags), batch_first=True)
+        self.out = nn.Linear(2 * settings.hidden, len(tags))
+        self.crf = CRF(len(tags), batch_first=True)
         for weight in (*self.lstm.parameters(), *self.out.parameters()):
-            (nn.init.xavier_uniform_ if weight.dim() > 1 else nn.init.zeros_)(weight)
+            if weight.dim() > 1:
+                nn.init.xavier_uniform_(weight)
+            else:
+                nn.init.zeros_(weight)
 
     def loss(self, vectors: torch.Tensor, tags: Sequence[Sequence[str]]) -> torch.Tensor:
-        wanted, mask = padded([[self.tags.index(tag) for tag in own] for own in tags]), filled(tags)
-        return -self.crf(self._emissions(vectors, mask), wanted, mask, reduction="mean")
+        targets = padded([list(map(self.tags.index, passage_tags)) for passage_tags in tags])
+        mask = padding_mask(tags)
+        return -self.crf(self._emissions(vectors, mask), targets, mask, reduction="mean")
 
     def decode(self, vectors: torch.Tensor, mask: torch.Tensor) -> list[list[str]]:
-        return [[self.tags[index] for index in path] for path in self.crf.decode(self._emissions(vectors, mask), mask)]
+        paths = self.crf.decode(self._emissions(vectors, mask), mask)
+        return [[self.tags[index] for index in path] for path in paths]
 
     def _emissions(self, vectors: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         # A recurrence, and the CRF's long sums, need more digits than half precision has.
         with torch.autocast(vectors.device.type, enabled=False):
-            packed = pack_padded_sequence(self.dropout(vectors.float()), mask.sum(1).cpu(), True, enforce_sorted=False)
-            return self.out(self.dropout(pad_packed_sequence(self.lstm(packed)[0], True)[0]))
+            inputs = self.dropout(vectors.float())
+            lengths = mask.sum(1).cpu()
+            packed = pack_padded_sequence(inputs, lengths, batch_first=True, enforce_sorted=False)
+            packed_states, _ = self.lstm(packed)
+            states, _ = pad_packed_sequence(packed_states, batch_first=True)
+            return self.out(self.dropout(states))
 
 
 class BilstmTagger(NeuralTagger):
@@ -44,7 +55,8 @@ class BilstmTagger(NeuralTagger):
         self, settings: Settings, types: Sequence[str], embedder: WordsAndLetters | Encoder, mtl: bool
     ) -> None:
         super().__init__(settings)
-        self.embedder, self.mtl = embedder, mtl
+        self.embedder = embedder
+        self.mtl = mtl
         self.new_head(types)
 
     def new_head(self, types: Sequence[str]) -> None:
@@ -67,4 +79,6 @@ class BilstmTagger(NeuralTagger):
 
     def _read(self, batch: Sequence[Passage]) -> list[list[Prediction]]:
         words = [passage.words for passage in batch]
-        return list(map(tagged, batch, self.heads[0].decode(self.embedder(words)[0], filled(words))))
+        vectors, _ = self.embedder(words)
+        tags = self.heads[0].decode(vectors, padding_mask(words))
+        return list(map(tagged, batch, tags))

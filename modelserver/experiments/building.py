@@ -32,9 +32,9 @@ def tagger(name: str, settings: Settings, corpora: Sequence[Corpus], open_places
     if name.startswith("bert"):
         return bilstm.BilstmTagger(settings, types, embedders.Encoder(settings), name.endswith("-mtl"))
     examples = [post.example for corpus in corpora for post in corpus.posts]
-    read = passages(examples, settings.clean)
-    read += passages([post.example for corpus in corpora for post in corpus.train], settings.clean, learning=True)
-    embedder = embedders.WordsAndLetters(settings, (word for passage in read for word in passage.words))
+    train_examples = [post.example for corpus in corpora for post in corpus.train]
+    all_passages = passages(examples, settings.clean) + passages(train_examples, settings.clean, learning=True)
+    embedder = embedders.WordsAndLetters(settings, (word for passage in all_passages for word in passage.words))
     return bilstm.BilstmTagger(settings, types, embedder, name.endswith("-mtl"))
 
 
@@ -63,10 +63,10 @@ def repeatable(seed: int) -> AbstractContextManager[None]:
 def about_base(system: System, base: str) -> dict[str, Any]:
     """A model that is not the paper's own is a stand-in, whether or not it has been adapted since."""
     config = Path(base, "config.json")
-    origin = json.loads(config.read_bytes()).get("adapted_from") if base and config.is_file() else None
-    papers = [name for full in system.papers for name in (full, full.partition("/")[2])]
-    return {
-        "base": origin or base,
-        "adapted": bool(origin),
-        "stand_in": bool(papers) and (origin or base) not in papers,
-    }
+    adapted_from = None
+    if base and config.is_file():
+        adapted_from = json.loads(config.read_bytes()).get("adapted_from")
+    original = adapted_from or base
+    # A hub name may be given without its owner.
+    papers = system.papers + [name.partition("/")[2] for name in system.papers]
+    return {"base": original, "adapted": bool(adapted_from), "stand_in": bool(papers) and original not in papers}

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -41,24 +42,29 @@ class Corpus(NamedTuple):
         return [*self.train, *self.dev, *self.test]
 
     def where(self, keep: Callable[[Post], bool]) -> "Corpus":
-        train, dev, test = (list(filter(keep, posts)) for posts in (self.train, self.dev, self.test))
-        return self._replace(train=train, dev=dev, test=test)
+        return self._replace(
+            train=list(filter(keep, self.train)),
+            dev=list(filter(keep, self.dev)),
+            test=list(filter(keep, self.test)),
+        )
 
 
 def language_of(posts: Sequence[Any]) -> str:
     """The `lang` of nineteen posts in twenty, or else "both"."""
     languages = [post.lang for post in posts]
-    return next((language for language in ("en", "ar") if languages.count(language) >= 0.95 * len(posts)), "both")
+    for language in ("en", "ar"):
+        if languages.count(language) >= 0.95 * len(posts):
+            return language
+    return "both"
 
 
 def read_release(folder: Path, events: Collection[str] = (), language: str = "") -> Corpus:
     try:
-        about = json.loads((folder / "manifest.json").read_bytes())
-        name, edition = f"{about['project']} {about['version']}", about.get("edition")
-        place_types = [
-            PlaceType(it["code"], it["name"], it["definition"], tuple(it.get("levels", ()))) for it in about["types"]
-        ]
-        countries = {event["name"]: event["countries"] for event in about["events"]}
+        manifest = json.loads((folder / "manifest.json").read_bytes())
+        name = f"{manifest['project']} {manifest['version']}"
+        edition = manifest.get("edition")
+        place_types = [_place_type(entry) for entry in manifest["types"]]
+        countries = {event["name"]: event["countries"] for event in manifest["events"]}
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise ExperimentError(
             f"{folder} is not a release's folder: it has no manifest.json that can be read."
@@ -68,14 +74,16 @@ def read_release(folder: Path, events: Collection[str] = (), language: str = "")
     if unknown := set(events) - countries.keys():
         raise ExperimentError(f"{name} has no event {min(unknown)!r}. Events: {', '.join(countries)}.")
     codes = _codes(place_types)
-    train, dev, test = (list(_rows(folder / f"{split}.jsonl", lambda row: _post(row, codes))) for split in SPLITS)
+    read_post = partial(_post, codes=codes)
+    train, dev, test = (list(_rows(folder / f"{split}.jsonl", read_post)) for split in SPLITS)
     corpus = Corpus(name, train, dev, test, place_types, countries)
     return corpus.where(lambda post: (not events or post.event in events) and language in ("", post.lang))
 
 
 def read_predictions(file: Path, corpus: Corpus) -> dict[str, dict[Span, list[Toponym]]]:
     """Lines as `geoparse` prints them. By post, its mentions and their candidates, best first."""
-    codes, texts = _codes(corpus.place_types), {post.id: post.text for post in corpus.test}
+    codes = _codes(corpus.place_types)
+    texts = {post.id: post.text for post in corpus.test}
     found: dict[str, dict[Span, list[Toponym]]] = {}
 
     def read(row: dict[str, Any]) -> None:
@@ -105,14 +113,23 @@ def _rows(file: Path, read: Callable[[dict[str, Any]], Row]) -> Iterator[Row]:
                 raise ExperimentError(f"{file}, line {number}: {error}") from error
 
 
+def _place_type(entry: Mapping[str, Any]) -> PlaceType:
+    return PlaceType(entry["code"], entry["name"], entry["definition"], tuple(entry.get("levels", ())))
+
+
 def _codes(place_types: Sequence[PlaceType]) -> dict[str, str]:
-    return {word: place_type.code for place_type in place_types for word in (place_type.name, place_type.code)}
+    """A file may give a type by its name or by its code."""
+    codes = {}
+    for place_type in place_types:
+        codes[place_type.name] = place_type.code
+        codes[place_type.code] = place_type.code
+    return codes
 
 
 def _span(mention: Mapping[str, Any], codes: Mapping[str, str]) -> Span:
-    """Another system's own type, or none, is wrong as a type and may still be right as a stretch."""
-    kind = str(mention.get("type") or "untyped")
-    return Span(int(mention["start_offset"]), int(mention["end_offset"]), codes.get(kind, kind))
+    """Another system's own type, or none, is wrong as a type and may still be right in its offsets."""
+    type_name = str(mention.get("type") or "untyped")
+    return Span(int(mention["start_offset"]), int(mention["end_offset"]), codes.get(type_name, type_name))
 
 
 def _post(row: Mapping[str, Any], codes: Mapping[str, str]) -> Post:
@@ -125,17 +142,25 @@ def _post(row: Mapping[str, Any], codes: Mapping[str, str]) -> Post:
 
 def _ranked(mention: Mapping[str, Any]) -> list[Toponym]:
     """Only a position is needed, but an address or an id earns credit at the levels."""
-    ranked = []
-    for place in mention.get("candidates") or filter(None, [mention.get("toponym")]):
-        lat, lon, level = float(place["lat"]), float(place["lon"]), place.get("level") or "poi"
-        if not (abs(lat) <= 90 and abs(lon) <= 180 and level in LEVELS):
-            raise ValueError(f"A toponym needs a position on the Earth, and a level from {', '.join(LEVELS)}.")
-        ranked.append(
-            Toponym(
-                id=str(place.get("id") or "outside:"), name=str(place.get("name") or ""), level=level, lat=lat, lon=lon,
-                country_code=str(place.get("country_code") or "").upper(),
-                address={key: str(value) for key, value in (place.get("address") or {}).items() if value},
-                ids=[*map(str, place.get("ids") or ())], names=[*map(str, place.get("names") or ())],
-            )
-        )  # fmt: skip
-    return ranked
+    places = mention.get("candidates") or filter(None, [mention.get("toponym")])
+    return [_toponym(place) for place in places]
+
+
+def _toponym(place: Mapping[str, Any]) -> Toponym:
+    lat = float(place["lat"])
+    lon = float(place["lon"])
+    level = place.get("level") or "poi"
+    if not (abs(lat) <= 90 and abs(lon) <= 180 and level in LEVELS):
+        raise ValueError(f"A toponym needs a position on the Earth, and a level from {', '.join(LEVELS)}.")
+    address = place.get("address") or {}
+    return Toponym(
+        id=str(place.get("id") or "outside:"),
+        name=str(place.get("name") or ""),
+        level=level,
+        lat=lat,
+        lon=lon,
+        country_code=str(place.get("country_code") or "").upper(),
+        address={key: str(value) for key, value in address.items() if value},
+        ids=list(map(str, place.get("ids") or ())),
+        names=list(map(str, place.get("names") or ())),
+    )

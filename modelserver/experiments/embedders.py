@@ -12,7 +12,11 @@ from modelserver.experiments.encoders import Splitter, load, padded, tune_top
 from modelserver.experiments.systems import ExperimentError, Settings
 
 Vectors = tuple[torch.Tensor, torch.Tensor]
-LETTERS, LETTERS_A_WORD, LETTER_SIZE, FILTERS, WORD_SIZE = 2048, 20, 30, 50, 100
+LETTERS = 2048  # code points are hashed into this many
+LETTERS_A_WORD = 20
+LETTER_SIZE = 30
+FILTERS = 50
+WORD_SIZE = 100
 WORD_DROPOUT = 0.1
 
 
@@ -20,7 +24,7 @@ class WordsAndLetters(nn.Module):
     """Word vectors beside a CNN over the word's letters (Ma and Hovy 2016).
 
     `words` are all that it may meet, so that one which only the test split has still gets its GloVe vector.
-    Without one a word starts at zero, as an unknown word stays: listing it teaches the model nothing.
+    Without one a word starts at zero, as an unknown word stays: the model learns nothing from its being listed.
     """
 
     def __init__(self, settings: Settings, words: Iterable[str]) -> None:
@@ -37,10 +41,12 @@ class WordsAndLetters(nn.Module):
 
     def forward(self, batch: Sequence[Sequence[str]]) -> Vectors:
         rows = padded([[self.rows.get(word.lower(), 0) for word in words] for words in batch])
-        if self.training:  # Or it would never learn to go by the letters and the context.
+        if self.training:
+            # Hiding some words makes it learn from the letters and the context too.
             rows = rows * (torch.rand(rows.shape, device=rows.device) > WORD_DROPOUT)
         letters = padded([[_letters(word) for word in words] for words in batch]).flatten(0, 1)
-        spelling = self.filters(self.letters(letters).transpose(1, 2)).amax(2).unflatten(0, rows.shape)
+        letter_vectors = self.letters(letters).transpose(1, 2)
+        spelling = self.filters(letter_vectors).amax(2).unflatten(0, rows.shape)
         vectors = torch.cat([self.words(rows), spelling], 2)
         return vectors, vectors
 
@@ -51,7 +57,8 @@ def _letters(word: str) -> list[int]:
 
 def read_glove(file: Path, wanted: Collection[str]) -> dict[str, list[float]]:
     """A word and its numbers on each line. Some of Stanford's own files have words with spaces in them."""
-    vectors, size = {}, 0
+    vectors = {}
+    size = 0
     with file.open(encoding="utf-8", errors="replace", newline="\n") as lines:
         for number, line in enumerate(lines, 1):
             size = size or line.rstrip().count(" ")
@@ -78,16 +85,18 @@ class Encoder(nn.Module):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.model, tokenizer = load(settings.base, AutoModel)
-        self.split, self.size = Splitter(tokenizer), self.model.config.hidden_size
+        self.split = Splitter(tokenizer)
+        self.size = self.model.config.hidden_size
         layers = tune_top(self.model, settings.tuned_layers)
-        # From a frozen layer the untyped head could teach the other nothing.
+        # On a frozen layer, the untyped head's loss could not improve what the typed head reads.
         lowest_tuned = max(0, layers - max(1, settings.tuned_layers))
-        self.lower = lowest_tuned if settings.mtl_layer is None else settings.mtl_layer
-        if self.lower >= layers:
+        self.mtl_layer = lowest_tuned if settings.mtl_layer is None else settings.mtl_layer
+        if self.mtl_layer >= layers:
             raise ExperimentError(f"The MTL layer must be from 0 to {layers - 1} for {settings.base}.")
 
     def forward(self, batch: Sequence[Sequence[str]]) -> Vectors:
         pieces = [self.split(words) for words in batch]
-        states = self.model(**self.split.inputs([it.ids for it in pieces]), output_hidden_states=True).hidden_states
-        firsts = padded([it.borders[:-1] for it in pieces])[:, :, None]
-        return states[-1].take_along_dim(firsts, 1), states[1 + self.lower].take_along_dim(firsts, 1)
+        inputs = self.split.inputs([passage.ids for passage in pieces])
+        states = self.model(**inputs, output_hidden_states=True).hidden_states
+        firsts = padded([passage.borders[:-1] for passage in pieces])[:, :, None]
+        return states[-1].take_along_dim(firsts, 1), states[1 + self.mtl_layer].take_along_dim(firsts, 1)

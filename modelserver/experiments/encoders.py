@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 import torch
@@ -13,20 +13,21 @@ from modelserver.experiments.systems import ExperimentError, Settings
 from modelserver.tagging import devices, training
 from modelserver.tagging.base_models import REVISIONS
 
-MOST_PIECES, PIECES_A_WORD = 510, 8
+MAX_PIECES = 510
+PIECES_PER_WORD = 8
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-def load(base: str, kind: Any, **config: Any) -> tuple[Any, Any]:
+def load(base: str, model_class: Any, **config: Any) -> tuple[Any, Any]:
     """A model of one of transformers' classes, and its tokenizer. Never from a pickle, and running none of its code.
 
     Each failure names its own cause: the weights, or the tokenizer.
     """
     source = {"revision": REVISIONS.get(base, "main"), "trust_remote_code": False}
     try:
-        model = kind.from_pretrained(base, use_safetensors=True, dtype=torch.float32, **source, **config)
+        model = model_class.from_pretrained(base, use_safetensors=True, dtype=torch.float32, **source, **config)
     except Exception as error:  # The hub's client passes on the errors of several libraries.
         raise ExperimentError(
             f"{base} could not be loaded with safetensors weights ({type(error).__name__}). The operator can name "
@@ -44,18 +45,21 @@ def load(base: str, kind: Any, **config: Any) -> tuple[Any, Any]:
 
 def tune_top(encoder: Any, count: int) -> int:
     """Freeze the word embeddings and all but the top layers. Returns how many layers there are."""
-    layers = next(part for part in encoder.modules() if isinstance(part, torch.nn.ModuleList))
-    for part in (
-        getattr(encoder, "embeddings", encoder.get_input_embeddings()),
-        *layers[: max(0, len(layers) - count)],
-    ):
-        part.requires_grad_(False)
-    return len(layers)
+    layers = len(training.layers_of(encoder))
+    training.freeze_bottom(encoder, max(0, layers - count))
+    return layers
 
 
 def schedule(settings: Settings, warmup: float | None) -> training.Schedule:
-    it = settings
-    return training.Schedule(it.epochs, it.rate, it.decay, it.clip, warmup, it.patience, it.seed)
+    return training.Schedule(
+        epochs=settings.epochs,
+        rate=settings.rate,
+        decay=settings.decay,
+        clip=settings.clip,
+        warmup=warmup,
+        patience=settings.patience,
+        seed=settings.seed,
+    )
 
 
 @contextlib.contextmanager
@@ -78,7 +82,7 @@ def padded(rows: Sequence[Sequence[Any]], filler: int = 0) -> torch.Tensor:
     return pad_sequence([torch.tensor(row) for row in rows], True, filler).to(devices.device())
 
 
-def filled(rows: Sequence[Sequence[Any]]) -> torch.Tensor:
+def padding_mask(rows: Sequence[Sequence[Any]]) -> torch.Tensor:
     """Where `padded` has no padding."""
     return padded([[True] * len(row) for row in rows], False)
 
@@ -92,15 +96,16 @@ class Splitter:
     """Cuts words into an encoder's pieces. Every word gets one at least, so that each can be tagged."""
 
     def __init__(self, tokenizer: Any) -> None:
-        self.tokenizer, self.known = tokenizer, dict[str, list[int]]()
+        self.tokenizer = tokenizer
+        self.known: dict[str, list[int]] = {}
 
     def __call__(self, words: Sequence[str]) -> Pieces:
         if new := [word for word in words if word not in self.known]:
             self.known.update(zip(new, self.tokenizer(new, add_special_tokens=False)["input_ids"], strict=True))
-        most = min(PIECES_A_WORD, MOST_PIECES // len(words))
-        pieces = [self.known[word][:most] or [self.tokenizer.unk_token_id] for word in words]
-        ids = [self.tokenizer.cls_token_id, *(piece for own in pieces for piece in own), self.tokenizer.sep_token_id]
+        limit = min(PIECES_PER_WORD, MAX_PIECES // len(words))
+        pieces = [self.known[word][:limit] or [self.tokenizer.unk_token_id] for word in words]
+        ids = [self.tokenizer.cls_token_id, *chain.from_iterable(pieces), self.tokenizer.sep_token_id]
         return Pieces(ids, list(accumulate(map(len, pieces), initial=1)))
 
     def inputs(self, batch: Sequence[Sequence[int]]) -> dict[str, torch.Tensor]:
-        return {"input_ids": padded(batch, self.tokenizer.pad_token_id), "attention_mask": filled(batch).long()}
+        return {"input_ids": padded(batch, self.tokenizer.pad_token_id), "attention_mask": padding_mask(batch).long()}

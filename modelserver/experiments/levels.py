@@ -20,7 +20,9 @@ def right_at(place: Toponym, gold: Toponym, level: str) -> bool:
     if not counts_at(gold, level):
         return False
     down_to = RANKED_LEVELS[: RANKED_LEVELS.index(level) + 1]
-    return same_place(place, gold) or all(_agree(place, gold, it) for it in down_to if counts_at(gold, it))
+    if same_place(place, gold):
+        return True
+    return all(_agree(place, gold, above) for above in down_to if counts_at(gold, above))
 
 
 def _agree(a: Toponym, b: Toponym, level: str) -> bool:

@@ -15,7 +15,8 @@ from modelserver.progress import Progress, no_progress
 from modelserver.tagging import devices, training
 from modelserver.tagging.tagger import Example, Prediction, Tagger
 
-BEGUN = 0.2  # F1 on dev
+# On a small corpus a tagger finds next to nothing for many epochs. Patience counts only from this dev F1 on.
+MIN_F1_FOR_PATIENCE = 0.2
 
 
 class NeuralTagger(Tagger):
@@ -25,7 +26,8 @@ class NeuralTagger(Tagger):
     warmup: float | None = None
 
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.dev_scores = settings, list[float]()
+        self.settings = settings
+        self.dev_scores: list[float] = []
 
     @abstractmethod
     def new_head(self, types: Sequence[str]) -> None: ...
@@ -45,9 +47,12 @@ class NeuralTagger(Tagger):
         self.dev_scores = []
 
         def score() -> float:
-            self.dev_scores.append(span_score([example.spans for example in dev], self.tag(dev)).f1)
-            # On a small corpus it finds next to nothing for many epochs, and these must not use up its patience.
-            return self.dev_scores[-1] if self.dev_scores[-1] >= BEGUN else -1 / len(self.dev_scores)
+            f1 = span_score([example.spans for example in dev], self.tag(dev)).f1
+            self.dev_scores.append(f1)
+            if f1 >= MIN_F1_FOR_PATIENCE:
+                return f1
+            # Below any real score, and rising, so that each such epoch counts as the best so far.
+            return -1 / len(self.dev_scores)
 
         training.train(
             self.network,

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from modelserver.slicing import slices
 from modelserver.tagging.tagger import Example, Prediction
 from modelserver.text.bio import from_tags, to_bio
 from modelserver.text.spans import Span
 from modelserver.text.tokens import Token
 from modelserver.text.words import plain, tokens_of
 
-LONGEST = 120  # words: more than a tweet has, and few enough for an encoder's 512 pieces
+MAX_WORDS = 120  # more than a tweet has, and few enough for an encoder's 512 pieces
 
 
 class Passage(NamedTuple):
@@ -24,12 +25,16 @@ class Passage(NamedTuple):
 def passages(examples: Sequence[Example], clean: bool, learning: bool = False) -> list[Passage]:
     found = []
     for post, example in enumerate(examples):
-        read = {token: example.text[token[0] : token[1]] for token in tokens_of(example, learning)}
-        read = {token: cleaned(word) for token, word in read.items()} if clean else read
-        kept = [token for token in read if read[token]]
-        for tokens in (kept[start : start + LONGEST] for start in range(0, len(kept), LONGEST)):
+        words = {}
+        for start, end in tokens_of(example, learning):
+            word = example.text[start:end]
+            if clean:
+                word = cleaned(word)
+            if word:
+                words[start, end] = word
+        for tokens in slices(words, MAX_WORDS):
             tags = to_bio(tokens, example.spans if learning else ())
-            found.append(Passage(post, tokens, [read[token] for token in tokens], tags))
+            found.append(Passage(post, tokens, [words[token] for token in tokens], tags))
     return found
 
 
@@ -48,9 +53,9 @@ def bio_tags(types: Iterable[str]) -> list[str]:
 
 
 def tagged(passage: Passage, tags: Sequence[str]) -> list[Prediction]:
-    return sure(from_tags(passage.tokens, tags))
+    return as_predictions(from_tags(passage.tokens, tags))
 
 
-def sure(spans: Iterable[Span]) -> list[Prediction]:
-    """The papers' taggers give their one best reading."""
+def as_predictions(spans: Iterable[Span]) -> list[Prediction]:
+    """The papers' taggers give only their best spans, with no probabilities."""
     return [Prediction(start, end, 1.0, {code: 1.0}) for start, end, code in spans]

@@ -34,21 +34,26 @@ class Hierarchy(GazetteerOrder):
         self.by_population = by_population
 
     def scores(self, example: LinkExample) -> list[float]:
-        return [
-            1
-            + sum(lies_in(place, other) or lies_in(other, place) for other in example.neighbours)
-            + self.by_population * _size(place) / 11
-            for place in (candidate.toponym for candidate in example.candidates)
-        ]
+        scores = []
+        for candidate in example.candidates:
+            place = candidate.toponym
+            related = sum(lies_in(place, other) or lies_in(other, place) for other in example.neighbours)
+            # No population reaches 10**11, so this stays below 1 and only breaks ties.
+            tie_break = _size(place) / 11 if self.by_population else 0.0
+            scores.append(1 + related + tie_break)
+        return scores
 
 
 class Svm(Ranker):
     """As geoparsepy's: a classifier of candidates by their type, population and other names."""
 
     def fit(self, examples: Sequence[LinkExample]) -> None:
-        linked = [(example, example.gold) for example in examples if example.gold]
-        rows = [row for example, _ in linked for row in self._rows(example)]
-        right = [same_place(candidate.toponym, gold) for example, gold in linked for candidate in example.candidates]
+        rows = []
+        right = []
+        for example in examples:
+            if example.gold:
+                rows += self._rows(example)
+                right += [same_place(candidate.toponym, example.gold) for candidate in example.candidates]
         if len(set(right)) < 2:
             raise ExperimentError(
                 "The SVM needs both right and wrong candidates in the train split. Link more mentions."
@@ -60,11 +65,15 @@ class Svm(Ranker):
         return self.model.decision_function(self._rows(example)).tolist() if example.candidates else []
 
     def _rows(self, example: LinkExample) -> list[dict[str, float]]:
-        return [
-            {name: row[name] for name in ("own name", "any name", "same stem", "likeness")}
-            | {place["level"]: 1, "size": _size(place), "other names": len(place.get("names", ()))}
-            for (place, *_), row in zip(example.candidates, candidate_features(example), strict=True)
-        ]
+        rows = []
+        for candidate, features in zip(example.candidates, candidate_features(example), strict=True):
+            place = candidate.toponym
+            row = {name: features[name] for name in ("own name", "any name", "same stem", "likeness")}
+            row[place["level"]] = 1
+            row["size"] = _size(place)
+            row["other names"] = len(place.get("names", ()))
+            rows.append(row)
+        return rows
 
 
 def lies_in(inner: Toponym, outer: Toponym) -> bool:

@@ -38,19 +38,24 @@ class Resampled:
 
 
 def tagging_figures(texts: Sequence[str], gold: span_scores.Posts, found: span_scores.Posts) -> Figures:
-    posts, pairs = Resampled(range(len(texts))), [([a], [b]) for a, b in zip(gold, found, strict=True)]
-    right, given, wanted = map(posts.total, zip(*(span_scores.span_score(*pair) for pair in pairs), strict=True))
+    posts = Resampled(range(len(texts)))
+    scores = []
+    post_f1s = []
+    for text, gold_spans, found_spans in zip(texts, gold, found, strict=True):
+        scores.append(span_scores.span_score([gold_spans], [found_spans]))
+        post_f1s.append(span_scores.post_f1([text], [gold_spans], [found_spans]))
+    right, given, wanted = map(posts.total, zip(*scores, strict=True))
     _, intervals = posts.figures(
         precision=bootstrap.ratio(right, given),
         recall=bootstrap.ratio(right, wanted),
         f1=bootstrap.ratio(2 * right, given + wanted),
-        post_f1=posts.mean([span_scores.post_f1([text], *pair) for text, pair in zip(texts, pairs, strict=True)]),
+        post_f1=posts.mean(post_f1s),
     )
-    by_type = {code: three_figures(score) for code, score in span_scores.scores_by_type(gold, found).items()}
+    by_type = {code: score_figures(score) for code, score in span_scores.scores_by_type(gold, found).items()}
     return span_scores.summary(texts, gold, found) | {"intervals": intervals, "by_type": by_type}
 
 
-def three_figures(score: span_scores.Score) -> Figures:
+def score_figures(score: span_scores.Score) -> Figures:
     return {"precision": score.precision, "recall": score.recall, "f1": score.f1, "mentions": score.wanted}
 
 
@@ -59,35 +64,49 @@ class Ranked(NamedTuple):
     gold: Toponym
     places: Sequence[Toponym]  # best first
 
+    @property
+    def error_km(self) -> float:
+        return distance_km(self.places[0], self.gold) if self.places else np.inf
+
+    def has_gold(self, in_first: int | None = None) -> bool:
+        return any(same_place(place, self.gold) for place in self.places[:in_first])
+
+    def rank_at(self, level: str) -> float:
+        """From 1, of the first place that is right at this level."""
+        for rank, place in enumerate(self.places, 1):
+            if right_at(place, self.gold, level):
+                return rank
+        return np.inf
+
 
 def linking_figures(mentions: Sequence[Ranked]) -> Figures:
     """A mention with no candidate is a miss, and has no error distance."""
-    answered = [it for it in mentions if it.places]
-    errors = [distance_km(it.places[0], it.gold) for it in answered]
-    posts = Resampled(it.post for it in mentions)
+    posts = Resampled(mention.post for mention in mentions)
     values, intervals = posts.figures(
-        accuracy=posts.mean([any(same_place(place, it.gold) for place in it.places[:1]) for it in mentions]),
-        coverage=posts.mean([any(same_place(place, it.gold) for place in it.places) for it in mentions]),
-        within_161_km=posts.mean([any(distance_km(p, it.gold) <= NEAR_KM for p in it.places[:1]) for it in mentions]),
+        accuracy=posts.mean([mention.has_gold(in_first=1) for mention in mentions]),
+        coverage=posts.mean([mention.has_gold() for mention in mentions]),
+        within_161_km=posts.mean([mention.error_km <= NEAR_KM for mention in mentions]),
     )
+    answered = [mention for mention in mentions if mention.places]
     values |= {"mentions": len(mentions), "answered": len(answered), "median_km": None, "mean_km": None}
     if answered:
-        posts = Resampled(it.post for it in answered)
-        more, their_intervals = posts.figures(median_km=posts.median(errors), mean_km=posts.mean(errors))
-        values, intervals = values | more, intervals | their_intervals
-    return values | {"intervals": intervals, "levels": {level: _at_level(mentions, level) for level in RANKED_LEVELS}}
+        errors = [mention.error_km for mention in answered]
+        posts = Resampled(mention.post for mention in answered)
+        distances, distance_intervals = posts.figures(median_km=posts.median(errors), mean_km=posts.mean(errors))
+        values |= distances
+        intervals |= distance_intervals
+    levels = {level: _mrr_figures(mentions, level) for level in RANKED_LEVELS}
+    return values | {"intervals": intervals, "levels": levels}
 
 
-def _at_level(mentions: Sequence[Ranked], level: str) -> Figures:
-    counted = [it for it in mentions if counts_at(it.gold, level)]
+def _mrr_figures(mentions: Sequence[Ranked], level: str) -> Figures:
+    counted = [mention for mention in mentions if counts_at(mention.gold, level)]
     if not counted:
         return {"mentions": 0, "intervals": {}} | {f"mrr@{cutoff}": None for cutoff in CUTOFFS}
-    ranks = [
-        next((rank for rank, place in enumerate(it.places, 1) if right_at(place, it.gold, level)), np.inf)
-        for it in counted
-    ]
-    posts = Resampled(it.post for it in counted)
-    values, intervals = posts.figures(
-        **{f"mrr@{cutoff}": posts.mean([(rank <= cutoff) / rank for rank in ranks]) for cutoff in CUTOFFS}
-    )
+    ranks = [mention.rank_at(level) for mention in counted]
+    posts = Resampled(mention.post for mention in counted)
+    measured = {}
+    for cutoff in CUTOFFS:
+        measured[f"mrr@{cutoff}"] = posts.mean([1 / rank if rank <= cutoff else 0 for rank in ranks])
+    values, intervals = posts.figures(**measured)
     return {"mentions": len(counted), "intervals": intervals} | values

@@ -13,12 +13,14 @@ from modelserver.progress import Progress, no_progress
 from modelserver.tagging.tagger import Example, Prediction, Tagger
 
 PARAMETERS = {"c2": 0.1, "max_iterations": 100, "feature.possible_transitions": True}
-AFFIX, NEARBY = 6, 4
+MAX_AFFIX = 6  # characters
+NEARBY_WORDS = 4
 
 
 class StanfordTagger(Tagger):
     def __init__(self, settings: Settings) -> None:
-        self.clean, self.weights = settings.clean, b""
+        self.clean = settings.clean
+        self.weights = b""
 
     def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = no_progress) -> None:
         trainer = pycrfsuite.Trainer(params=PARAMETERS, verbose=False)
@@ -38,21 +40,39 @@ class StanfordTagger(Tagger):
 
 
 def features(words: Sequence[str]) -> list[list[str]]:
-    lower, shapes = ["^", *(word.lower() for word in words), "$"], ["^", *map(shape, words), "$"]
-    return [
-        [
-            "bias", f"word:{word}", f"lower:{lower[at]}", f"-1:{lower[at - 1]}", f"+1:{lower[at + 1]}",
-            f"-1,0:{lower[at - 1]}|{lower[at]}", f"0,+1:{lower[at]}|{lower[at + 1]}",
-            *(f"shape{step}:{shapes[at + step]}" for step in (-1, 0, 1)), f"shapes:{'|'.join(shapes[at - 1 : at + 2])}",
-            *(f"head:{lower[at][:size]}" for size in range(1, min(AFFIX, len(word)) + 1)),
-            *(f"tail:{lower[at][-size:]}" for size in range(1, min(AFFIX, len(word)) + 1)),
-            *(f"left:{other}" for other in lower[max(1, at - NEARBY) : at]),
-            *(f"right:{other}" for other in lower[at + 1 : at + 1 + NEARBY]),
+    lower = ["^", *(word.lower() for word in words), "$"]
+    shapes = ["^", *map(shape, words), "$"]
+    rows = []
+    for index, word in enumerate(words, 1):
+        before, current, after = lower[index - 1 : index + 2]
+        row = [
+            "bias",
+            f"word:{word}",
+            f"lower:{current}",
+            f"-1:{before}",
+            f"+1:{after}",
+            f"-1,0:{before}|{current}",
+            f"0,+1:{current}|{after}",
         ]
-        for at, word in enumerate(words, 1)
-    ]  # fmt: skip
+        row += [f"shape{step}:{shapes[index + step]}" for step in (-1, 0, 1)]
+        row.append("shapes:" + "|".join(shapes[index - 1 : index + 2]))
+        affix_sizes = range(1, min(MAX_AFFIX, len(word)) + 1)
+        row += [f"head:{current[:size]}" for size in affix_sizes]
+        row += [f"tail:{current[-size:]}" for size in affix_sizes]
+        row += [f"left:{other}" for other in lower[max(1, index - NEARBY_WORDS) : index]]
+        row += [f"right:{other}" for other in lower[index + 1 : index + 1 + NEARBY_WORDS]]
+        rows.append(row)
+    return rows
 
 
 def shape(word: str) -> str:
-    signs = ("X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in word)
-    return "".join(sign for sign, _ in groupby(signs))
+    """`Xx` for Kochi, and `X-9` for I-95."""
+    return "".join(sign for sign, _ in groupby(map(_character_shape, word)))
+
+
+def _character_shape(character: str) -> str:
+    if character.isupper():
+        return "X"
+    if character.isalpha():
+        return "x"
+    return "9" if character.isdigit() else character

@@ -38,7 +38,7 @@ class Settings:
     nominatim: bool = _option(False, "take candidates from your own Nominatim, not the offline gazetteer", bool)
 
 
-OPTIONS = {it.name: it.metadata for it in fields(Settings)}
+OPTIONS = {option.name: option.metadata for option in fields(Settings)}
 
 
 class System(NamedTuple):
@@ -59,8 +59,10 @@ _BILSTM = ("clean", *_TRAINING, "dropout", "hidden")
 _BERT = ("base", *_BILSTM, "encoder_rate", "tuned_layers")
 _LINKING = ("gazetteer_only", "nominatim")
 _BERTS = {
-    "en": "google-bert/bert-base-cased", "ar": "UBC-NLP/MARBERT", "both": "google-bert/bert-base-multilingual-cased",
-}  # fmt: skip
+    "en": "google-bert/bert-base-cased",
+    "ar": "UBC-NLP/MARBERT",
+    "both": "google-bert/bert-base-multilingual-cased",
+}
 _LUKES = {"en": "studio-ousia/luke-base", "ar": "studio-ousia/mluke-base", "both": "studio-ousia/mluke-base"}
 _FINE_TUNING = {"epochs": 5, "batch_size": 8, "rate": 5e-5, "clip": 1.0, "tuned_layers": 24}
 
@@ -79,11 +81,14 @@ SYSTEMS = {
     "hierarchy-population": System("Hierarchy and population (GeoLocator 3)", "linking", _LINKING),
     "svm": System("SVM (geoparsepy's kind)", "linking", _LINKING),
     "bert-lmd": System(
-        "BERT-LMD", "linking", ("base", *_TRAINING, "tuned_layers", *_LINKING), _FINE_TUNING | {"rate": 2e-5},
+        "BERT-LMD",
+        "linking",
+        ("base", *_TRAINING, "tuned_layers", *_LINKING),
+        _FINE_TUNING | {"rate": 2e-5},
         _BERTS | {"en": "google-bert/bert-large-cased"},
     ),
     "default-ranker": System("Toponymist's ranker", "linking", _LINKING),
-}  # fmt: skip
+}
 TRANSFERS = {"zero-shot": "zero-shot", "embedding": "embedding-level", "model": "model-level"}
 
 

@@ -12,10 +12,15 @@ Result = Mapping[str, Any]
 Runs = Mapping[str, Result]  # by label
 HEADLINE = {"tagging": "f1", "linking": "accuracy"}
 TESTS = {"mft": "MFT", "inv": "INV", "dir": "DIR"}
+LABELLED_OPTIONS = {"glove": "GloVe", "clean": "cleaned", "nominatim": "Nominatim", "gazetteer_only": "gazetteer only"}
 PUBLISHED_F1 = {
-    "crf": "0.731 / 0.689", "cnn-bilstm-crf": "0.720 / 0.717", "cnn-bilstm-crf-mtl": "0.670 / 0.631",
-    "bert-bilstm-crf": "0.745 / 0.721", "bert-bilstm-crf-mtl": "0.747 / 0.730", "luke": "0.767 / 0.747",
-}  # fmt: skip
+    "crf": "0.731 / 0.689",
+    "cnn-bilstm-crf": "0.720 / 0.717",
+    "cnn-bilstm-crf-mtl": "0.670 / 0.631",
+    "bert-bilstm-crf": "0.745 / 0.721",
+    "bert-bilstm-crf-mtl": "0.747 / 0.730",
+    "luke": "0.767 / 0.747",
+}
 PUBLISHED_MRR = {
     "en": ["0.85", "0.66", "0.38", "0.36", "–", "–", "0.24", "0.07"],
     "ar": ["0.45", "0.49", "0.10", "0.34", "–", "–", "0.42", "0.28"],
@@ -31,26 +36,31 @@ class Table(NamedTuple):
 
 
 def labelled(results: Iterable[Result]) -> Runs:
+    """Runs with the same label are numbered from the second on."""
     runs: dict[str, Result] = {}
     for result in results:
-        name = _label(result)
-        runs[next(it for n in range(len(runs) + 1) if (it := f"{name} ({n + 1})" if n else name) not in runs)] = result
+        name = label = _label(result)
+        number = 1
+        while label in runs:
+            number += 1
+            label = f"{name} ({number})"
+        runs[label] = result
     return runs
 
 
 def _label(result: Result) -> str:
-    settings, transfer, base = result["settings"], result.get("transfer"), PurePath(result.get("base", "")).name
-    said = {
-        f"{'stand-in ' * result.get('stand_in', False)}{base}": base,
-        "with no transformer": result["system"] == "default" and not base,
-        "adapted": result.get("adapted"),
-        "GloVe": settings.get("glove"),
-        "cleaned": settings.get("clean"),
-        "Nominatim": settings.get("nominatim"),
-        "gazetteer only": settings.get("gazetteer_only"),
-        f"{TRANSFERS[transfer['mode']] if transfer else ''} transfer": transfer,
-    }
-    return ", ".join([result["title"], *(words for words, holds in said.items() if holds)])
+    parts = [result["title"]]
+    base = PurePath(result.get("base", "")).name
+    if base:
+        parts.append(f"stand-in {base}" if result.get("stand_in") else base)
+    elif result["system"] == "default":
+        parts.append("with no transformer")
+    if result.get("adapted"):
+        parts.append("adapted")
+    parts += [words for option, words in LABELLED_OPTIONS.items() if result["settings"].get(option)]
+    if transfer := result.get("transfer"):
+        parts.append(f"{TRANSFERS[transfer['mode']]} transfer")
+    return ", ".join(parts)
 
 
 def scope(result: Result) -> str:
@@ -59,83 +69,112 @@ def scope(result: Result) -> str:
 
 
 def tables(runs: Runs) -> list[Table]:
-    tagging = next(iter(runs.values()))["task"] == "tagging"
-    rows = [[label, _set_up(result)] for label, result in runs.items()]
-    return [*(_tagging if tagging else _linking)(runs), Table("Set-ups", ["System", "Options"], rows)]
-
-
-def _tagging(runs: Runs) -> Iterator[Table]:
-    yield Table(
-        "Test split",
-        ["System", "Precision", "Recall", "F1 (95% interval)", "Untyped F1", "Post F1", "Dev F1", "Published F1"],
-        [
-            [
-                label, _shown(it["precision"]), _shown(it["recall"]), _with_interval(it, "f1"),
-                _shown(it["untyped_f1"]), _shown(it["post_f1"]), _shown((it.get("dev") or {}).get("f1")),
-                "–" if it.get("transfer") else PUBLISHED_F1.get(it["system"], "–"),
-            ]
-            for label, it in runs.items()
-        ],
-        "Published: Khanal et al. on their English MIXED / COVID sets, with other posts and perhaps other types.",
-        main=True,
-    )  # fmt: skip
-    wanted = {code: own["mentions"] for it in runs.values() for code, own in it["by_type"].items() if own["mentions"]}
-    codes = sorted(wanted, key=lambda code: -wanted[code])
-    yield Table(
-        "F1 by type",
-        ["System", *(f"{code} ({wanted[code]:,})" for code in codes)],
-        [[label, *(_shown(it["by_type"][code]["f1"], 2) for code in codes)] for label, it in runs.items()],
-        "In brackets, the test split's mentions of that type.",
-    )
-    yield Table(
-        "Behaviour tests",
-        ["System", *(f"{test} F1" for test in TESTS.values())],
-        [[label, *(_shown(it["behaviour"].get(test, {}).get("f1")) for test in TESTS)] for label, it in runs.items()],
-        "MFT is the test split. INV swaps each mention for another of its type, and DIR for one of another type. "
-        "Khanal et al.'s LUKE, moved from COVID to MIXED, scored 0.773, 0.590 and 0.429.",
-    )
-
-
-def _linking(runs: Runs) -> Iterator[Table]:
-    yield Table(
-        "Test split",
-        [
-            "System", "Same place (95% interval)", "Within 161 km", "Median km", "Mean km", "Dev, same place",
-            "Gold among candidates", "Gold in gazetteer's hits",
-        ],
-        [
-            [
-                label, _with_interval(it, "accuracy"), _shown(it["within_161_km"]), _shown(it["median_km"], 1),
-                _shown(it["mean_km"], 0), _shown((it.get("dev") or {}).get("accuracy")), _shown(it["coverage"]),
-                _shown(it.get("gazetteer_coverage")),
-            ]
-            for label, it in runs.items()
-        ],
-        f"Candidates: {'; or '.join(dict.fromkeys(it['candidates'] for it in runs.values()))}. "
-        "A mention with none is a miss, and has no distance.",
-        main=True,
-    )  # fmt: skip
     first = next(iter(runs.values()))
-    for cutoff in (1, 3, 5):
-        rows = [
-            [label, *(_shown(it["levels"][level][f"mrr@{cutoff}"], 2) for level in RANKED_LEVELS)]
-            for label, it in runs.items()
+    if first["task"] == "tagging":
+        results = [_tagging_table(runs), _types_table(runs), _behaviour_table(runs)]
+    else:
+        results = [_linking_table(runs), *(_mrr_table(runs, cutoff) for cutoff in (1, 3, 5))]
+    set_ups = [[label, _set_up(result)] for label, result in runs.items()]
+    return [*results, Table("Set-ups", ["System", "Options"], set_ups)]
+
+
+def _tagging_table(runs: Runs) -> Table:
+    columns = ["System", "Precision", "Recall", "F1 (95% interval)", "Untyped F1", "Post F1", "Dev F1", "Published F1"]
+    rows = []
+    for label, result in runs.items():
+        dev = result.get("dev") or {}
+        published = "–" if result.get("transfer") else PUBLISHED_F1.get(result["system"], "–")
+        row = [
+            label,
+            _shown(result["precision"]),
+            _shown(result["recall"]),
+            _with_interval(result, "f1"),
+            _shown(result["untyped_f1"]),
+            _shown(result["post_f1"]),
+            _shown(dev.get("f1")),
+            published,
         ]
-        note = "In brackets, the mentions that count at that level."
-        if cutoff == 1 and first["language"] in PUBLISHED_MRR:
-            rows.append(["Best published on IDRISI-D", *PUBLISHED_MRR[first["language"]]])
-            note += " The published systems had other gazetteers and another test split, so compare only roughly."
-        columns = [f"{level} ({first['levels'][level]['mentions']:,})" for level in RANKED_LEVELS]
-        yield Table(f"Hierarchical MRR@{cutoff}", ["System", *columns], rows, note, main=cutoff == 1)
+        rows.append(row)
+    note = "Published: Khanal et al. on their English MIXED / COVID sets, with other posts and perhaps other types."
+    return Table("Test split", columns, rows, note, main=True)
+
+
+def _types_table(runs: Runs) -> Table:
+    mentions = {}
+    for result in runs.values():
+        for code, figures in result["by_type"].items():
+            if figures["mentions"]:
+                mentions[code] = figures["mentions"]
+    codes = sorted(mentions, key=lambda code: -mentions[code])
+    columns = ["System"] + [f"{code} ({mentions[code]:,})" for code in codes]
+    rows = []
+    for label, result in runs.items():
+        rows.append([label] + [_shown(result["by_type"][code]["f1"], 2) for code in codes])
+    return Table("F1 by type", columns, rows, "In brackets, the test split's mentions of that type.")
+
+
+def _behaviour_table(runs: Runs) -> Table:
+    columns = ["System"] + [f"{test} F1" for test in TESTS.values()]
+    rows = []
+    for label, result in runs.items():
+        rows.append([label] + [_shown(result["behaviour"].get(test, {}).get("f1")) for test in TESTS])
+    note = (
+        "MFT is the test split. INV swaps each mention for another of its type, and DIR for one of another type. "
+        "Khanal et al.'s LUKE, moved from COVID to MIXED, scored 0.773, 0.590 and 0.429."
+    )
+    return Table("Behaviour tests", columns, rows, note)
+
+
+def _linking_table(runs: Runs) -> Table:
+    columns = [
+        "System",
+        "Same place (95% interval)",
+        "Within 161 km",
+        "Median km",
+        "Mean km",
+        "Dev, same place",
+        "Gold among candidates",
+        "Gold in gazetteer's hits",
+    ]
+    rows = []
+    for label, result in runs.items():
+        dev = result.get("dev") or {}
+        row = [
+            label,
+            _with_interval(result, "accuracy"),
+            _shown(result["within_161_km"]),
+            _shown(result["median_km"], 1),
+            _shown(result["mean_km"], 0),
+            _shown(dev.get("accuracy")),
+            _shown(result["coverage"]),
+            _shown(result.get("gazetteer_coverage")),
+        ]
+        rows.append(row)
+    sources = dict.fromkeys(result["candidates"] for result in runs.values())
+    note = f"Candidates: {'; or '.join(sources)}. A mention with none is a miss, and has no distance."
+    return Table("Test split", columns, rows, note, main=True)
+
+
+def _mrr_table(runs: Runs, cutoff: int) -> Table:
+    first = next(iter(runs.values()))
+    columns = ["System"] + [f"{level} ({first['levels'][level]['mentions']:,})" for level in RANKED_LEVELS]
+    rows = []
+    for label, result in runs.items():
+        rows.append([label] + [_shown(result["levels"][level][f"mrr@{cutoff}"], 2) for level in RANKED_LEVELS])
+    note = "In brackets, the mentions that count at that level."
+    if cutoff == 1 and first["language"] in PUBLISHED_MRR:
+        rows.append(["Best published on IDRISI-D", *PUBLISHED_MRR[first["language"]]])
+        note += " The published systems had other gazetteers and another test split, so compare only roughly."
+    return Table(f"Hierarchical MRR@{cutoff}", columns, rows, note, main=cutoff == 1)
 
 
 def _set_up(result: Result) -> str:
     if result["system"] not in SYSTEMS:
         return f"Predictions from a file, which lacks {result['missing_posts']:,} of the test split's posts."
-    usual = Settings(**SYSTEMS[result["system"]].defaults)
+    defaults = Settings(**SYSTEMS[result["system"]].defaults)
     parts = [f"model: {result['system']}"]
     for name, value in result["settings"].items():
-        if value != getattr(usual, name, None):
+        if value != getattr(defaults, name, None):
             label = name.replace("_", " ")
             parts.append(label if value is True else f"{label}: {value}")
     if transfer := result["transfer"]:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from modelserver.experiments.corpus import Corpus
+from modelserver.experiments.corpus import Corpus, Post
 from modelserver.experiments.systems import ExperimentError
 from modelserver.text.names import name_key
 from modelserver.text.tokens import tokenize
@@ -21,11 +21,15 @@ class Transfer(NamedTuple):
     def apart_from(self, target: Corpus) -> "Transfer":
         """Less the source's posts that the target is scored on: two releases may well share some."""
         scored = [*target.dev, *target.test]
-        ids, texts = {(post.event, post.id) for post in scored}, {_wording(post.text) for post in scored}
-        source = self.source.where(lambda post: (post.event, post.id) not in ids and _wording(post.text) not in texts)
-        foreign = {span.type for post in source.train for span in post.places} - {
-            place_type.code for place_type in target.place_types
-        }
+        scored_ids = {(post.event, post.id) for post in scored}
+        scored_texts = {_wording(post.text) for post in scored}
+
+        def is_unseen(post: Post) -> bool:
+            return (post.event, post.id) not in scored_ids and _wording(post.text) not in scored_texts
+
+        source = self.source.where(is_unseen)
+        source_codes = {span.type for post in source.train for span in post.places}
+        foreign = source_codes - {place_type.code for place_type in target.place_types}
         if foreign and self.mode != "embedding":
             raise ExperimentError(
                 f"{target.name} lacks the source's types {', '.join(sorted(foreign))}. "
@@ -44,4 +48,5 @@ class Transfer(NamedTuple):
 
 def _wording(text: str) -> str:
     """The same for a retweet, and for a copy with another link."""
-    return name_key(" ".join(plain(text[start:end]) for start, end in tokenize(text))).removeprefix("rt ")
+    words = [plain(text[start:end]) for start, end in tokenize(text)]
+    return name_key(" ".join(words)).removeprefix("rt ")

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from annotator.experiments import arguments
-from annotator.experiments.services import refusals
+from annotator.experiments.services import as_validation_errors
 from annotator.posts.models import Post, Sample
 from annotator.projects import commands
 from annotator.projects.models import Project
@@ -32,7 +32,7 @@ class Command(commands.Command):
         if out.exists() and any(out.iterdir()):
             raise CommandError(f"{out} is not empty. Give a new or empty folder.")
         out.mkdir(parents=True, exist_ok=True)
-        with refusals():
+        with as_validation_errors():
             given = checked(arguments.given_settings(options))
             given.setdefault("base", SYSTEMS["bert-bilstm-crf"].bases[language_of(posts)])
             result = adapt([post.masked for post in posts], replace(DEFAULTS, **given), out, arguments.on_stderr())
@@ -43,9 +43,11 @@ class Command(commands.Command):
         )
 
 
-def unlabelled(project: Project, language: str | None, most: int) -> list[Post]:
+def unlabelled(project: Project, language: str | None, limit: int) -> list[Post]:
     """No copy of a decided post, which may be in a test split, and no control or dev post, which is meant for one."""
     decided = project.posts.filter(decided_at__isnull=False).values("copy_key")
     posts = project.posts.filter(sample=Sample.POOL, is_copy=False).exclude(copy_key__in=decided)
+    if language:
+        posts = posts.filter(lang=language)
     # The key is a hash of the text, so its order is a sample that comes out the same each time.
-    return list((posts.filter(lang=language) if language else posts).order_by("copy_key", "pk")[:most])
+    return list(posts.order_by("copy_key", "pk")[:limit])

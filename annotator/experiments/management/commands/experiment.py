@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 
 from annotator.experiments import arguments
 from annotator.experiments.reports import as_markdown
-from annotator.experiments.services import Plan, keep, run_plan, score_predictions
+from annotator.experiments.services import Plan, run_plan, score_predictions, store_result
 from annotator.projects import commands
 from modelserver.experiments.systems import OPTIONS, SYSTEMS, TRANSFERS, Settings, flag
 
@@ -39,5 +39,5 @@ class Command(commands.Command):
             file = options["score_tags"] or options["score_links"]
             result = score_predictions(folder, events, language, file, linking=bool(options["score_links"]))
         self.reply(result, as_markdown([result]))
-        if release := keep(folder, result):
+        if release := store_result(folder, result):
             self.stderr.write(f"The result is also kept on the page of release {release}.")

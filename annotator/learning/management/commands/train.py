@@ -22,20 +22,25 @@ class Command(commands.Command):
         if start_from:
             training.start_from(commands.project_named(start_from), project)
         result = run_now("train", train, project, {"quick": True} if quick else {})
-        lines = [_in_words(version) for version in result["versions"]] or [
-            "Nothing new has been decided to learn from."
-        ]
-        self.reply(result, "\n".join([*lines, *result["notes"]]))
+        lines = [_describe(version) for version in result["versions"]]
+        if not lines:
+            lines.append("Nothing new has been decided to learn from.")
+        self.reply(result, "\n".join(lines + result["notes"]))
 
 
-def _in_words(version: dict[str, Any]) -> str:
-    what = " for ".join(filter(None, [ModelKind(version["kind"]).label, LANGUAGES.get(version["lang"])]))
-    control, unit = version["scores"]["control"], "posts" if version["lang"] else "links"
-    said = f"{version['version']}: {what}, from {version['examples']} {unit}. {Version.State(version['state']).label}."
+def _describe(version: dict[str, Any]) -> str:
+    model = ModelKind(version["kind"]).label
+    unit = "links"
+    if version["lang"]:
+        model += f" for {LANGUAGES[version['lang']]}"
+        unit = "posts"
+    state = Version.State(version["state"]).label
+    line = f"{version['version']}: {model}, from {version['examples']} {unit}. {state}."
     if device := version["settings"].get("device"):
-        said += f" Trained on the {'CPU' if device == 'cpu' else 'GPU'}."
+        line += f" Trained on the {'CPU' if device == 'cpu' else 'GPU'}."
+    control = version["scores"]["control"]
     if control.get("mentions"):
-        return f"{said} F1 {control['f1']:.3f} on {control['posts']} control posts."
-    if control.get("links"):
-        return f"{said} First candidate right for {control['first_right']:.0%} of {control['links']} control links."
-    return said
+        line += f" F1 {control['f1']:.3f} on {control['posts']} control posts."
+    elif control.get("links"):
+        line += f" First candidate right for {control['first_right']:.0%} of {control['links']} control links."
+    return line
