@@ -1,4 +1,4 @@
-"""Reruns the tables of docs/experiments.md: `python -m benchmarks.experiments IDRISI_CLONE WORK_DIR`.
+"""Reruns the results in docs/experiments.md: `python -m benchmarks.experiments IDRISI_CLONE WORK_DIR`.
 
 It takes about 25 minutes on one core. Results are kept in WORK_DIR, so it goes on where it was stopped.
 """
@@ -32,10 +32,19 @@ MULTI = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DISTIL = "distilbert/distilbert-base-uncased"
 SMALL = "--batch-size 8 --hidden 128 --rate 3e-3"
 CNN = f"--epochs 12 {SMALL}"
-BERT, BRIEF_BERT = (f"--epochs {epochs} {SMALL} --encoder-rate 2e-4" for epochs in (6, 3))
+BERT = f"--epochs 6 {SMALL} --encoder-rate 2e-4"
+BRIEF_BERT = f"--epochs 3 {SMALL} --encoder-rate 2e-4"
 LMD = "--batch-size 16 --rate 1e-4 --tuned-layers 3"
 TARGET = "--events maryland_floods_2018"
 RANKERS = ["gazetteer", "hierarchy", "hierarchy-population", "svm", "default-ranker"]
+
+
+def linking_commands(release: str, base: str, epochs: int) -> list[str]:
+    commands = [f"{release} --model {name}" for name in RANKERS]
+    bert_lmd = f"{release} --model bert-lmd --base {base} --epochs {epochs} {LMD}"
+    return [*commands, bert_lmd, *(f"{command} --gazetteer-only" for command in commands)]
+
+
 TABLES = {
     "Tagging, English": [
         "tag-en --model crf",
@@ -65,22 +74,18 @@ TABLES = {
         f"tag-en --model bert-bilstm-crf --base {base} {BRIEF_BERT} --tuned-layers 2 {TARGET}"
         for base in (DISTIL, "adapted")
     ],
-    **{
-        f"Linking, {language}": [
-            *(f"{release} --model {name}" for name in RANKERS),
-            f"{release} --model bert-lmd --base {base} --epochs {epochs} {LMD}",
-            *(f"{release} --model {name} --gazetteer-only" for name in RANKERS),
-        ]
-        for language, release, base, epochs in (("English", "link-en", MINI, 3), ("Arabic", "link-ar", MULTI, 2))
-    },
+    "Linking, English": linking_commands("link-en", MINI, epochs=3),
+    "Linking, Arabic": linking_commands("link-ar", MULTI, epochs=2),
 }
 ADAPT = f"adapt tag-en --out adapted --base {DISTIL} --epochs 1 --batch-size 16"
 
 
 def toponymist(*arguments: object) -> dict[str, Any]:
-    print("toponymist", shlex.join(words := [*map(str, arguments)]), file=sys.stderr)
-    call_command(*words, "--json", stdout=(said := io.StringIO()))
-    return dict(json.loads(said.getvalue()))
+    words = [str(argument) for argument in arguments]
+    print("toponymist", shlex.join(words), file=sys.stderr)
+    output = io.StringIO()
+    call_command(*words, "--json", stdout=output)
+    return dict(json.loads(output.getvalue()))
 
 
 def make_release(clone: Path, name: str) -> None:
@@ -129,10 +134,10 @@ def main() -> None:
             print(f"### {title}\n\n{tables.scope(results[0])}\n")
             for table in tables.tables(tables.labelled(results))[:-1]:
                 print(f"{table.title}:\n\n{markdown_table(table)}\n")
-            lines = (
-                f"toponymist experiment {it}  # {own['cpu_seconds']} s" for it, own in zip(chosen, results, strict=True)
-            )
-            print("```sh", *lines, "```\n", sep="\n")
+            print("```sh")
+            for command, result in zip(chosen, results, strict=True):
+                print(f"toponymist experiment {command}  # {result['cpu_seconds']} s")
+            print("```\n")
 
 
 if __name__ == "__main__":

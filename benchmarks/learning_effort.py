@@ -23,52 +23,58 @@ from modelserver.tagging.tagger import Example, Prediction, best_spans
 from modelserver.tagging.type_priors import likely_types
 from modelserver.text.spans import Span
 
-RANDOM_LABELS, FIRST, STEP, SEEDS = 500, 3, 20, (0, 1, 2)
-CONTROL, DEV = 0.1, 0.05
+RANDOM_LABELS = 500  # whose F1 is the goal
+FIRST = 3  # posts, labelled before there is a model
+STEP = 20  # labels between two points of a curve
+SEEDS = (0, 1, 2)
+CONTROL = 0.1  # share of the posts
+DEV = 0.05
 
 
 class Simulation:
     def __init__(self, data: Data, lang: str, event: str) -> None:
-        self.pool, self.dev = data.examples(event, "train"), data.examples(event, "dev")
+        self.pool = data.examples(event, "train")
+        self.dev = data.examples(event, "dev")
         self.pretrained: dict[str, list[Prediction]] = {}
         if not data.args.no_weights and (base := find_base(base_names(lang))).finds_places:
             from modelserver.tagging.transformer import TransformerTagger
 
-            every = self.pool + self.dev
-            self.pretrained = dict(
-                zip((it.text for it in every), TransformerTagger(base.folder).predict(every), strict=True)
-            )
+            examples = self.pool + self.dev
+            predictions = TransformerTagger(base.folder).predict(examples)
+            self.pretrained = dict(zip((example.text for example in examples), predictions, strict=True))
 
     def predict(self, quick: CrfTagger, examples: Sequence[Example]) -> list[list[Prediction]]:
         return Ensemble(quick).predict(examples, [self.pretrained.get(example.text) for example in examples])
 
     def f1(self, quick: CrfTagger) -> float:
-        return span_score(
-            [it.spans for it in self.dev], [best_spans(found) for found in self.predict(quick, self.dev)]
-        ).f1
+        found = [best_spans(predictions) for predictions in self.predict(quick, self.dev)]
+        return span_score([example.spans for example in self.dev], found).f1
 
     def curve(self, seed: int, strategy: str, until: int) -> Iterator[float]:
         """The F1 after each STEP labels. The first few are random, as there is no model yet to choose them."""
         rest = random.Random(seed).sample(self.pool, len(self.pool))
-        labelled, rest = rest[:FIRST], rest[FIRST:]
+        labelled = rest[:FIRST]
+        rest = rest[FIRST:]
         quick = fitted(labelled)
         for labels in range(STEP, until + 1, STEP):
             considered = rest[:CONSIDERED]
             picks = STRATEGIES[strategy](considered, self.predict(quick, considered), labels - len(labelled))
             labelled += [rest[index] for index in picks]
             rest = [example for index, example in enumerate(rest) if index not in picks]
-            yield self.f1(quick := fitted(labelled))
+            quick = fitted(labelled)
+            yield self.f1(quick)
 
     def actions(self) -> Counter[str]:
-        """Every post once, from no labels. Control posts get no help, and they and dev posts teach nothing."""
-        chance, counts, quick = random.Random(0), Counter[str](), CrfTagger(PLACE_TYPES)
+        """Every post once, from no labels. Control posts get no help, and they and dev posts are not learned from."""
+        rng = random.Random(0)
+        counts = Counter[str]()
+        quick = CrfTagger(PLACE_TYPES)
         learned: list[Example] = []
-        due, given = FIRST, dict[str, Counter[str]]()
-        for example in chance.sample(self.pool, len(self.pool)):
-            draw, names = (
-                chance.random(),
-                {span: word_key(example.text[span.start : span.end]) for span in example.spans},
-            )
+        due = FIRST
+        given: dict[str, Counter[str]] = {}
+        for example in rng.sample(self.pool, len(self.pool)):
+            draw = rng.random()
+            names = {span: word_key(example.text[span.start : span.end]) for span in example.spans}
             likely = {span: likeliest(example, span, given.get(name)) for span, name in names.items()}
             suggested = best_spans(self.predict(quick, [example])[0])
             helped = actions(example.spans, suggested, likely)
@@ -79,7 +85,8 @@ class Simulation:
                 for span, name in names.items():
                     given.setdefault(name, Counter())[span.type] += 1
             if len(learned) >= due:  # Less often than the product retrains, to save time.
-                quick, due = fitted(learned), len(learned) + max(3, len(learned) // 5)
+                quick = fitted(learned)
+                due = len(learned) + max(3, len(learned) // 5)
         return counts
 
 
@@ -99,10 +106,10 @@ def fitted(examples: Sequence[Example]) -> CrfTagger:
 
 
 def likeliest(example: Example, span: Span, given: Counter[str] | None) -> str:
-    chances = given or likely_types(
+    probabilities = given or likely_types(
         word_key(example.text[span.start : span.end]), match_in(example, *span[:2]), PLACE_TYPES
     )
-    return max(chances, key=chances.__getitem__)
+    return max(probabilities, key=probabilities.__getitem__)
 
 
 def actions(gold: Sequence[Span], suggested: Sequence[Span], likely: dict[Span, str]) -> int:
@@ -119,14 +126,18 @@ def actions(gold: Sequence[Span], suggested: Sequence[Span], likely: dict[Span, 
 
 def labels_needed(simulations: Sequence[Simulation], until: int) -> None:
     """Curves are averaged over the events and seeds before they are read, since any one of them is noisy."""
-    runs = [(it, seed) for it in simulations if len(it.pool) > RANDOM_LABELS for seed in SEEDS]
+    runs = [(simulation, seed) for simulation in simulations if len(simulation.pool) > RANDOM_LABELS for seed in SEEDS]
     if not runs:
         return
-    goal = mean(it.f1(fitted(random.Random(seed).sample(it.pool, RANDOM_LABELS))) for it, seed in runs)
+    random_scores = []
+    for simulation, seed in runs:
+        labelled = random.Random(seed).sample(simulation.pool, RANDOM_LABELS)
+        random_scores.append(simulation.f1(fitted(labelled)))
+    goal = mean(random_scores)
     print(f"  F1 of {RANDOM_LABELS} random labels: {goal:.3f}, over {len(runs)} runs")
     for strategy in STRATEGIES:
         curve = []
-        for scores in zip(*(it.curve(seed, strategy, until) for it, seed in runs), strict=True):
+        for scores in zip(*(simulation.curve(seed, strategy, until) for simulation, seed in runs), strict=True):
             curve.append(mean(scores))
             if curve[-1] >= goal:
                 break

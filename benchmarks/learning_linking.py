@@ -1,7 +1,7 @@
 """How often the first candidate is right, before any link and after the train links, through the commands."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from benchmarks.learning_setup import Data, toponymist
@@ -28,85 +28,104 @@ def gold_of(tweet: Tweet) -> Iterator[tuple[tuple[int, int], Linked]]:
             yield (start, end), Linked(tweet.event, name_key(tweet.text[start:end]), from_nominatim(record))
 
 
-def answers(pairs: list[tuple[Tweet, list[dict[str, Any]]]]) -> list[Linked]:
+def linked_mentions(pairs: list[tuple[Tweet, list[dict[str, Any]]]]) -> list[Linked]:
     """A gold mention that the command read with other borders has no candidates, and so counts as wrong."""
     found = []
     for tweet, mentions in pairs:
-        given = {(it["start_offset"], it["end_offset"]): (it["candidates"], it["toponym"]) for it in mentions}
-        found += [Linked(*gold[:3], *given.get(where, ())) for where, gold in gold_of(tweet)]
+        by_offsets = {(mention["start_offset"], mention["end_offset"]): mention for mention in mentions}
+        for offsets, gold in gold_of(tweet):
+            output = by_offsets.get(offsets, {})
+            found.append(gold._replace(candidates=output.get("candidates", []), chosen=output.get("toponym")))
     return found
 
 
-def right(place: Toponym | None, it: Linked) -> bool:
-    return bool(place and same_place(place, it.gold))
+def is_right(place: Toponym | None, link: Linked) -> bool:
+    return bool(place and same_place(place, link.gold))
 
 
-def close(place: Toponym | None, it: Linked) -> bool:
+def is_close(place: Toponym | None, link: Linked) -> bool:
     """IDRISI-D often links a town to the county or state of its name."""
-    if not place or {place["level"], it.gold["level"]} not in ({"city", "county"}, {"city", "state"}):
-        return right(place, it)
-    return distance_km(place, it.gold) < 50 and right(place | {"level": it.gold["level"]}, it)
+    if not place or {place["level"], link.gold["level"]} not in ({"city", "county"}, {"city", "state"}):
+        return is_right(place, link)
+    return distance_km(place, link.gold) < 50 and is_right(place | {"level": link.gold["level"]}, link)
 
 
-def first(it: Linked) -> Toponym | None:
-    return it.candidates[0] if it.candidates else None
+def first(link: Linked) -> Toponym | None:
+    return link.candidates[0] if link.candidates else None
 
 
-def most_populous(key: str) -> Toponym | None:
-    namesakes = offline_index().named([key], most=1000).get(key)
-    return offline_index().get(max(namesakes, key=lambda it: it.population).id) if namesakes else None
+def most_populous(link: Linked) -> Toponym | None:
+    namesakes = offline_index().named([link.key], most=1000).get(link.key)
+    if not namesakes:
+        return None
+    return offline_index().get(max(namesakes, key=lambda place: place.population).id)
 
 
-def is_in_gazetteer(it: Linked) -> bool:
-    index, gold = offline_index(), it.gold
-    keys = [it.key, *map(name_key, (gold["name"], *gold.get("names", ())))]
-    ids = [*gold.get("ids", ()), *(place.id for places in index.named(keys, most=200).values() for place in places)]
+def is_in_gazetteer(link: Linked) -> bool:
+    index = offline_index()
+    gold = link.gold
+    keys = [link.key, *map(name_key, (gold["name"], *gold.get("names", ())))]
+    ids = list(gold.get("ids", ()))
+    for namesakes in index.named(keys, most=200).values():
+        ids += [place.id for place in namesakes]
     nearby = index.near(gold["lat"], gold["lon"], min(SAME_KM[gold["level"]], 20), 50)
-    return any(right(place, it) for place in (*it.candidates, *map(index.get, ids), *nearby))
+    return any(is_right(place, link) for place in (*link.candidates, *map(index.get, ids), *nearby))
 
 
 def show(name: str, outcomes: list[bool]) -> None:
-    print(
-        f"  {name:<66}{sum(outcomes) / max(1, len(outcomes)):.3f}  ({outcomes.count(False)} wrong of {len(outcomes)})"
-    )
+    share = sum(outcomes) / max(1, len(outcomes))
+    print(f"  {name:<66}{share:.3f}  ({outcomes.count(False)} wrong of {len(outcomes)})")
 
 
-def measure(data: Data, lang: str) -> None:
+def show_accuracy(name: str, links: list[Linked], choose: Callable[[Linked], Toponym | None] = first) -> None:
+    show(name, [is_right(choose(link), link) for link in links])
+
+
+def measure_untrained(data: Data, lang: str) -> None:
     events = data.events(lang)
     print(f"{lang}, no links yet, among places that the offline gazetteer has")
-    data.create_project(f"cold-{lang}", events, "ignore")
-    known = [it for it in answers(data.geoparse(f"cold-{lang}", events, "--keep-mentions")) if is_in_gazetteer(it)]
-    show("exact name, then population", [right(most_populous(it.key), it) for it in known])
-    show("Toponymist", [right(first(it), it) for it in known])
-    for name, guess in (("the former", lambda it: most_populous(it.key)), ("Toponymist", first)):
-        show(f"  {name}, if a town and the area named for it are one", [close(guess(it), it) for it in known])
+    data.create_project(f"untrained-{lang}", events, "ignore")
+    links = linked_mentions(data.geoparse(f"untrained-{lang}", events, "--keep-mentions"))
+    links = list(filter(is_in_gazetteer, links))
+    show_accuracy("exact name, then population", links, most_populous)
+    show_accuracy("Toponymist", links)
+    for name, choose in (("the former", most_populous), ("Toponymist", first)):
+        outcomes = [is_close(choose(link), link) for link in links]
+        show(f"  {name}, if a town and the area named for it are one", outcomes)
 
+
+def measure_trained(data: Data, lang: str) -> None:
+    events = data.events(lang)
     earlier: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    linked: list[Toponym] = []
-    for it in (gold for event in events for tweet in data.tweets(event, "train") for _, gold in gold_of(tweet)):
-        earlier[it.event, it.key][it.gold["id"]] += 1
-        linked.append(it.gold)
+    train_places: list[Toponym] = []
+    for event in events:
+        for tweet in data.tweets(event, "train"):
+            for _, link in gold_of(tweet):
+                earlier[link.event, link.key][link.gold["id"]] += 1
+                train_places.append(link.gold)
 
-    def findable(it: Linked) -> bool:
-        return is_in_gazetteer(it) or any(right(place, it) for place in linked)
+    def is_findable(link: Linked) -> bool:
+        return is_in_gazetteer(link) or any(is_right(place, link) for place in train_places)
 
     print(f"{lang}, after the train links, all places")
     data.create_project(lang, events, "gold", "--control-share", data.args.control_share)
     toponymist("train", lang, "--quick")
-    found = answers(data.geoparse(lang, events, "--keep-mentions"))
-    seen = [it for it in found if earlier[it.event, it.key]]
-    unseen = [it for it in found if not earlier[it.event, it.key]]
-    repeated = [earlier[it.event, it.key].most_common(1)[0][0] == it.gold["id"] for it in seen]
+    links = linked_mentions(data.geoparse(lang, events, "--keep-mentions"))
+    seen = [link for link in links if earlier[link.event, link.key]]
+    unseen = [link for link in links if not earlier[link.event, link.key]]
+    repeated = [earlier[link.event, link.key].most_common(1)[0][0] == link.gold["id"] for link in seen]
     show("the event's commonest link, exact OSM object", repeated + [False] * len(unseen))
-    show("Toponymist, exact OSM object", [(first(it) or {}).get("id") == it.gold["id"] for it in found])
-    for name, some in (("Toponymist, same place", found), ("  names linked before", seen), ("  unseen names", unseen)):
-        show(name, [right(first(it), it) for it in some])
-    show("  where a gazetteer or an earlier link has the place", [right(first(it), it) for it in found if findable(it)])
-    show("  where it preselects", [right(it.chosen, it) for it in found if it.chosen])
-    show("  where it says none of these", [right(first(it), it) for it in found if not it.chosen])
+    show("Toponymist, exact OSM object", [(first(link) or {}).get("id") == link.gold["id"] for link in links])
+    show_accuracy("Toponymist, same place", links)
+    show_accuracy("  names linked before", seen)
+    show_accuracy("  unseen names", unseen)
+    show_accuracy("  where a gazetteer or an earlier link has the place", list(filter(is_findable, links)))
+    show_accuracy("  where it preselects", [link for link in links if link.chosen], lambda link: link.chosen)
+    show_accuracy("  where it says none of these", [link for link in links if not link.chosen])
 
 
 if __name__ == "__main__":
     chosen = Data(__doc__, linked=True, control_share={"type": float, "default": 0.1})
     for language in chosen.languages:
-        measure(chosen, language)
+        measure_untrained(chosen, language)
+        measure_trained(chosen, language)

@@ -52,7 +52,8 @@ class Data:
         parser.add_argument("--tune", action="store_true", help="measure on a fifth of train instead of dev")
         for name, options in flags.items():
             parser.add_argument(f"--{name.replace('_', '-')}", **options)
-        self.args, self.linked = parser.parse_args(), linked
+        self.args = parser.parse_args()
+        self.linked = linked
         self.languages = [lang for lang in self.args.lang if self.events(lang)]
 
     def events(self, lang: str) -> list[str]:
@@ -74,7 +75,8 @@ class Data:
     def file(self, event: str, split: str) -> Path:
         """IDRISI's own lines, for the commands to read."""
         whole = idrisi.path(self.args.clone, event, "train" if self.args.tune else split, self.linked)
-        wanted, path = {tweet.id for tweet in self.tweets(event, split)}, HOME / f"{event}.{split}.jsonl"
+        wanted = {tweet.id for tweet in self.tweets(event, split)}
+        path = HOME / f"{event}.{split}.jsonl"
         lines = whole.read_bytes().splitlines()
         path.write_bytes(b"\n".join(line for line in lines if str(json.loads(line)["tweet_id"]) in wanted))
         return path

@@ -22,27 +22,34 @@ PRETRAINED = "dslim/bert-base-NER"
 def pretrained_pipeline(posts: Sequence[Example]) -> list[list[Span]]:
     from transformers import pipeline
 
-    found = pipeline("ner", PRETRAINED, aggregation_strategy="first")([post.text for post in posts])
-    return [[Span(it["start"], it["end"], "") for it in own if it["entity_group"] == "LOC"] for own in found]
+    found = []
+    for entities in pipeline("ner", PRETRAINED, aggregation_strategy="first")([post.text for post in posts]):
+        places = [entity for entity in entities if entity["entity_group"] == "LOC"]
+        found.append([Span(place["start"], place["end"], "") for place in places])
+    return found
 
 
 def plain_crf(train: Sequence[Example], dev: Sequence[Example]) -> list[list[Span]]:
     """One typed CRF on words, their shapes and the gazetteer."""
 
     def features(example: Example) -> list[list[str]]:
-        own = []
+        by_word = []
         for start, end in tokenize(example.text):
-            word, inside = example.text[start:end], [it for it in example.matches if it.start <= start < it.end]
-            shape = f"{word.istitle()}{word.isupper()}{word.isdigit()}"
-            listed = (f"{it.level}{it.start == start}{it.population > 50_000}" for it in inside)
-            own.append([word.lower(), f"<{word[:3]}", f"{word[-3:]}>", shape, *listed])
-        around = [[], *own, []]
-        return [[f"{step}:{it}" for step in range(3) for it in around[at + step]] for at in range(len(own))]
+            word = example.text[start:end]
+            row = [word.lower(), f"<{word[:3]}", f"{word[-3:]}>", f"{word.istitle()}{word.isupper()}{word.isdigit()}"]
+            for match in example.matches:
+                if match.start <= start < match.end:
+                    row.append(f"{match.level}{match.start == start}{match.population > 50_000}")
+            by_word.append(row)
+        # Each word also gets the features of the words on either side.
+        padded = [[], *by_word, []]
+        rows = []
+        for index in range(len(by_word)):
+            rows.append([f"{step}:{feature}" for step in range(3) for feature in padded[index + step]])
+        return rows
 
-    trainer, tagger = (
-        pycrfsuite.Trainer(params={"c1": 0.1, "c2": 0.1, "max_iterations": 60}, verbose=False),
-        pycrfsuite.Tagger(),
-    )
+    trainer = pycrfsuite.Trainer(params={"c1": 0.1, "c2": 0.1, "max_iterations": 60}, verbose=False)
+    tagger = pycrfsuite.Tagger()
     for example in train:
         trainer.append(features(example), to_bio(tokenize(example.text), example.spans))
     trainer.train(str(HOME / "plain.crfsuite"))
@@ -51,7 +58,11 @@ def plain_crf(train: Sequence[Example], dev: Sequence[Example]) -> list[list[Spa
 
 
 def show_geoparsed(name: str, pairs: list[tuple[Any, list[dict[str, Any]]]]) -> None:
-    found = [[Span(it["start_offset"], it["end_offset"], CODES[it["type"]]) for it in own] for _, own in pairs]
+    found = []
+    for _, mentions in pairs:
+        found.append(
+            [Span(mention["start_offset"], mention["end_offset"], CODES[mention["type"]]) for mention in mentions]
+        )
     show(name, [tweet for tweet, _ in pairs], found)
 
 

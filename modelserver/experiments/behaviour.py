@@ -25,7 +25,7 @@ def behaviour(tagger: Tagger, test: Sequence[Example], found: Posts, seed: int) 
 
 def swapped(examples: Sequence[Example], same_type: bool, rng: random.Random) -> list[Example]:
     """Each mention becomes another, with the other's type. One that has no other to become stays."""
-    mentions = set()
+    mentions: set[tuple[str, str]] = set()
     for example in examples:
         mentions.update((example.text[start:end], code) for start, end, code in example.spans)
     replacements = {}

@@ -14,7 +14,7 @@ from annotator.learning.tagger_training import FIRST_LEEWAY, is_no_worse, train_
 from annotator.learning.training_data import Corpus
 from annotator.operations.removal import delete_posts, undo
 from annotator.posts.models import Import
-from annotator.projects.training import add_member
+from annotator.projects.services import add_member
 from annotator.workflow.mentions import undecide_post
 from tests.learning.made import VILLAGES, decide, sentences, suggested, work
 from tests.team import Team, run_jobs, span
