@@ -60,9 +60,10 @@ def plain_crf(train: Sequence[Example], dev: Sequence[Example]) -> list[list[Spa
 def show_geoparsed(name: str, pairs: list[tuple[Any, list[dict[str, Any]]]]) -> None:
     found = []
     for _, mentions in pairs:
-        found.append(
-            [Span(mention["start_offset"], mention["end_offset"], CODES[mention["type"]]) for mention in mentions]
-        )
+        spans = []
+        for mention in mentions:
+            spans.append(Span(mention["start_offset"], mention["end_offset"], CODES[mention["type"]]))
+        found.append(spans)
     show(name, [tweet for tweet, _ in pairs], found)
 
 
