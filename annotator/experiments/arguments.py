@@ -2,34 +2,38 @@
 
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from django.core.management import CommandParser
 
 from modelserver.experiments.systems import OPTIONS, Settings, flag
-from modelserver.tagging.tagger import Progress
+from modelserver.progress import Progress
 
 
 def add_settings(parser: CommandParser, names: Iterable[str], defaults: Settings) -> None:
     for name in names:
-        kind, said = OPTIONS[name]["kind"], OPTIONS[name]["help"]
-        if kind is bool:
-            parser.add_argument(flag(name), action="store_true", default=None, help=said)
+        value_type = OPTIONS[name]["kind"]
+        help_text = OPTIONS[name]["help"]
+        if value_type is bool:
+            parser.add_argument(flag(name), action="store_true", default=None, help=help_text)
         else:
-            usual = getattr(defaults, name)
-            said += "" if usual in (None, "") else f" (usually {usual})"
-            parser.add_argument(flag(name), type=kind, metavar=None if kind is str else "N", help=said)
+            default = getattr(defaults, name)
+            if default not in (None, ""):
+                help_text += f" (usually {default})"
+            metavar = None if value_type is str else "N"
+            parser.add_argument(flag(name), type=value_type, metavar=metavar, help=help_text)
 
 
 def given_settings(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: options[name] for name in OPTIONS if options.get(name) is not None}
 
 
-def now_and_then(report: Progress, seconds: float) -> Progress:
+def throttled(report: Callable[[int, int], None], seconds: float) -> Progress:
+    """Pass a step on only if the last one passed on was at least `seconds` ago."""
     last = time.monotonic()
 
-    def progress(done: int, total: int) -> None:
+    def progress(done: int, total: int, message: str = "") -> None:
         nonlocal last
         if time.monotonic() - last >= seconds:
             last = time.monotonic()
@@ -39,4 +43,4 @@ def now_and_then(report: Progress, seconds: float) -> Progress:
 
 
 def on_stderr() -> Progress:
-    return now_and_then(lambda done, total: print(f"Step {done:,} of {total:,}", file=sys.stderr), 10)
+    return throttled(lambda done, total: print(f"Step {done:,} of {total:,}", file=sys.stderr), seconds=10)

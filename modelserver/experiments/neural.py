@@ -11,10 +11,12 @@ from modelserver.evaluation.span_scores import span_score
 from modelserver.experiments.encoders import schedule
 from modelserver.experiments.passages import Passage, passages
 from modelserver.experiments.systems import Settings
+from modelserver.progress import Progress, no_progress
 from modelserver.tagging import devices, training
-from modelserver.tagging.tagger import Example, Guess, Progress, Tagger, quietly
+from modelserver.tagging.tagger import Example, Prediction, Tagger
 
-BEGUN = 0.2  # F1 on dev
+# On a small corpus a tagger finds next to nothing for many epochs. Patience counts only from this dev F1 on.
+MIN_F1_FOR_PATIENCE = 0.2
 
 
 class NeuralTagger(Tagger):
@@ -24,7 +26,8 @@ class NeuralTagger(Tagger):
     warmup: float | None = None
 
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.dev_scores = settings, list[float]()
+        self.settings = settings
+        self.dev_scores: list[float] = []
 
     @abstractmethod
     def new_head(self, types: Sequence[str]) -> None: ...
@@ -37,20 +40,23 @@ class NeuralTagger(Tagger):
     def _loss(self, batch: Sequence[Passage]) -> torch.Tensor: ...
 
     @abstractmethod
-    def _read(self, batch: Sequence[Passage]) -> list[list[Guess]]: ...
+    def _read(self, batch: Sequence[Passage]) -> list[list[Prediction]]: ...
 
-    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = quietly) -> None:
+    def fit(self, examples: Sequence[Example], dev: Sequence[Example] = (), progress: Progress = no_progress) -> None:
         items = passages(examples, self.settings.clean, learning=True)
         self.dev_scores = []
 
         def score() -> float:
-            self.dev_scores.append(span_score([example.spans for example in dev], self.tag(dev)).f1)
-            # On a small corpus it finds next to nothing for many epochs, and these must not use up its patience.
-            return self.dev_scores[-1] if self.dev_scores[-1] >= BEGUN else -1 / len(self.dev_scores)
+            f1 = span_score([example.spans for example in dev], self.tag(dev)).f1
+            self.dev_scores.append(f1)
+            if f1 >= MIN_F1_FOR_PATIENCE:
+                return f1
+            # Below any real score, and rising, so that each such epoch counts as the best so far.
+            return -1 / len(self.dev_scores)
 
         training.train(
             self.network,
-            lambda chance: self._batches(items, chance),
+            lambda rng: self._batches(items, rng),
             self._loss,
             schedule(self.settings, self.warmup),
             score if any(example.spans for example in dev) else None,
@@ -58,13 +64,13 @@ class NeuralTagger(Tagger):
             self._groups(),
         )
 
-    def guess(self, examples: Sequence[Example]) -> list[list[Guess]]:
-        guesses: list[list[Guess]] = [[] for _ in examples]
+    def predict(self, examples: Sequence[Example]) -> list[list[Prediction]]:
+        predictions: list[list[Prediction]] = [[] for _ in examples]
         for batch in self._batches(passages(examples, self.settings.clean), random.Random(0)):
             for part, read in devices.predict_in_parts(batch, self._read):
                 for passage, found in zip(part, read, strict=True):
-                    guesses[passage.post] += found
-        return guesses
+                    predictions[passage.post] += found
+        return predictions
 
-    def _batches(self, items: Sequence[Passage], chance: random.Random) -> list[list[Passage]]:
-        return training.batches_by_length(items, self.settings.batch_size, lambda item: len(item.words), chance)
+    def _batches(self, items: Sequence[Passage], rng: random.Random) -> list[list[Passage]]:
+        return training.batches_by_length(items, self.settings.batch_size, lambda item: len(item.words), rng)

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from modelserver.experiments.corpus import Corpus
-from modelserver.experiments.systems import Refused
+from modelserver.experiments.corpus import Corpus, Post
+from modelserver.experiments.systems import ExperimentError
 from modelserver.text.names import name_key
 from modelserver.text.tokens import tokenize
 from modelserver.text.words import plain
@@ -21,11 +21,17 @@ class Transfer(NamedTuple):
     def apart_from(self, target: Corpus) -> "Transfer":
         """Less the source's posts that the target is scored on: two releases may well share some."""
         scored = [*target.dev, *target.test]
-        ids, texts = {(post.event, post.id) for post in scored}, {_wording(post.text) for post in scored}
-        source = self.source.where(lambda post: (post.event, post.id) not in ids and _wording(post.text) not in texts)
-        foreign = {span.type for post in source.train for span in post.places} - {kind.code for kind in target.kinds}
+        scored_ids = {(post.event, post.id) for post in scored}
+        scored_texts = {_wording(post.text) for post in scored}
+
+        def is_unseen(post: Post) -> bool:
+            return (post.event, post.id) not in scored_ids and _wording(post.text) not in scored_texts
+
+        source = self.source.where(is_unseen)
+        source_codes = {span.type for post in source.train for span in post.places}
+        foreign = source_codes - {place_type.code for place_type in target.place_types}
         if foreign and self.mode != "embedding":
-            raise Refused(
+            raise ExperimentError(
                 f"{target.name} lacks the source's types {', '.join(sorted(foreign))}. "
                 "Between type sets, only embedding-level transfer makes sense."
             )
@@ -37,9 +43,10 @@ class Transfer(NamedTuple):
 
     def hand_over(self, tagger: Any, target: Corpus) -> None:
         if self.mode == "embedding":
-            tagger.new_head([kind.code for kind in target.kinds])
+            tagger.new_head([place_type.code for place_type in target.place_types])
 
 
 def _wording(text: str) -> str:
     """The same for a retweet, and for a copy with another link."""
-    return name_key(" ".join(plain(text[start:end]) for start, end in tokenize(text))).removeprefix("rt ")
+    words = [plain(text[start:end]) for start, end in tokenize(text)]
+    return name_key(" ".join(words)).removeprefix("rt ")
