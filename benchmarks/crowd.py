@@ -39,7 +39,7 @@ from annotator.crowd.making_checks import make_checks
 from annotator.crowd.models import Step, Study
 from annotator.importing.running import import_rows
 from annotator.jobs.running import claim, run
-from annotator.learning.taggers import cold_spans
+from annotator.learning.gazetteer_tagging import gazetteer_spans
 from annotator.posts.models import Suggestion
 from annotator.projects.commands import prepare_database
 from annotator.projects.models import Member, Project
@@ -84,7 +84,7 @@ def new_project(gold: list[idrisi.Tweet], todo: list[idrisi.Tweet], checks: int)
     posts = list(project.posts.filter(decided_at=None))
     Suggestion.objects.bulk_create(
         Suggestion(post=post, spans=dump_spans(spans), source="gazetteer")
-        for post, spans in zip(posts, cold_spans(project, posts), strict=True)
+        for post, spans in zip(posts, gazetteer_spans(project, posts), strict=True)
     )
     make_checks(project, Stage.LABEL, ["gold"], checks)
     return project
@@ -175,11 +175,10 @@ def report(clone: Path, posts: int, seeds: list[int], arms: list[int]) -> None:
             found += release.values()
         score = span_score(wanted, found)
         print(
-            f"\n{arm}: F1 {score.f1:.4f}, {score.found + score.wanted - 2 * score.right} spans wrong or missing", end=""
+            f"\n{arm}: F1 {score.f1:.4f}, {score.predicted + score.gold - 2 * score.correct} spans wrong or missing",
+            end="",
         )
-        print(
-            f" ({len(wanted)} posts, {score.wanted} gold spans); {cost['answers']} answers, {cost['reviews']} reviews"
-        )
+        print(f" ({len(wanted)} posts, {score.gold} gold spans); {cost['answers']} answers, {cost['reviews']} reviews")
         for kind in ("careful", *BAD) if checks else ():
             own = [(how, done) for each, how, done in ended if each == kind]
             at = [done for how, done in own if how == "paused"]

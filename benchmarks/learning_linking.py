@@ -10,7 +10,8 @@ from benchmarks.learning_setup import Data, toponymist
 from annotator.gazetteer.offline import offline_index
 from benchmarks.idrisi import Tweet
 from modelserver.gazetteer.osm import from_nominatim
-from modelserver.gazetteer.toponyms import SAME_KM, Toponym, distance_km, same_place
+from modelserver.gazetteer.same_place import SAME_KM, same_place
+from modelserver.gazetteer.toponyms import Toponym, distance_km
 from modelserver.text.names import name_key
 
 

@@ -6,11 +6,12 @@ from typing import Any, cast
 
 from annotator.crowd.models import Check
 from annotator.learning.candidates import gazetteer_order
+from annotator.learning.gazetteer_tagging import gazetteer_spans
 from annotator.posts.models import Mention, Post, Suggestion
 from annotator.workflow.models import Assignment
 from annotator.workflow.retyping import retyped
 from annotator.workflow.stages import Stage
-from modelserver.gazetteer.toponyms import same_place
+from modelserver.gazetteer.same_place import same_place
 from modelserver.text.spans import Span, dump_spans, load_spans
 from modelserver.text.tokens import tokenize
 
@@ -93,6 +94,4 @@ def _first_suggestion(post: Post) -> list[Span]:
     first = votes.order_by("submitted_at").first()
     if first:
         return load_spans(first.shown["suggestions"])
-    from annotator.learning.taggers import cold_spans  # numpy would slow every start-up
-
-    return cold_spans(post.project, [post])[0]
+    return gazetteer_spans(post.project, [post])[0]

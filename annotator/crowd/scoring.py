@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from modelserver.gazetteer.toponyms import Toponym, same_place
+from modelserver.gazetteer.same_place import same_place
+from modelserver.gazetteer.toponyms import Toponym
 from modelserver.text.spans import Span, load_spans
 
 Answer = Mapping[str, Any]

@@ -5,13 +5,12 @@ from functools import partial
 
 from annotator.gazetteer import nominatim
 from annotator.gazetteer.offline import offline_index
-from annotator.learning.project_places import search_indexes
 from annotator.learning.project_transformer import base_names
 from modelserver.experiments.running import Resources
 from modelserver.experiments.systems import ExperimentError, Settings
 from modelserver.gazetteer.entries import Area
 from modelserver.gazetteer.toponyms import Toponym
-from modelserver.linking.places import SEARCH_HITS, Search
+from modelserver.linking.places import SEARCH_HITS, Search, search_indexes
 from modelserver.tagging.base_models import WeightsUnavailable, find_base
 
 NOMINATIM_HITS = 10

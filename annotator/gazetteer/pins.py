@@ -7,7 +7,7 @@ from django.db.models import Count, QuerySet
 
 from annotator.gazetteer.models import Place
 from annotator.gazetteer.offline import offline_index
-from annotator.gazetteer.project_places import keep
+from annotator.gazetteer.project_places import add_places
 from annotator.gazetteer.search import reverse
 from annotator.posts.models import Mention
 from annotator.projects.models import Member, Project
@@ -51,7 +51,7 @@ def make_pin(member: Member, name: str, level: str, lat: float, lon: float) -> T
         pin["country_code"] = neighbour["country_code"]
         pin["address"] = parts_above(level, shared_address)
     pin["address"][level] = name
-    keep(member.project, [pin], shared=False, maker=member)
+    add_places(member.project, [pin], shared=False, maker=member)
     return pin
 
 

@@ -61,7 +61,7 @@ class ProjectPlaces:
     def get(self, toponym_id: str) -> Toponym | None:
         return self._places().filter(toponym_id=toponym_id).values_list("toponym", flat=True).first()
 
-    def spelled(self, forms: Collection[str], area: Area, limit: int) -> list[Hit]:
+    def with_forms(self, forms: Collection[str], area: Area, limit: int) -> list[Hit]:
         return [row.as_hit() for row in self._filed_under(forms)]
 
     def with_prefix(self, form: str, area: Area, limit: int) -> list[Hit]:
@@ -136,11 +136,11 @@ def adopt(project: Project, toponyms: Iterable[Toponym]) -> None:
             stored.filter(shared=False).update(shared=True)
         new = [by_id[toponym_id] for toponym_id in ids if toponym_id not in is_shared]
         if new:
-            keep(project, new)
+            add_places(project, new)
 
 
 @transaction.atomic(savepoint=False)
-def keep(project: Project, toponyms: list[Toponym], shared: bool = True, maker: Member | None = None) -> None:
+def add_places(project: Project, toponyms: list[Toponym], shared: bool = True, maker: Member | None = None) -> None:
     """Add places, with their names. A place that is there already keeps its record."""
     places = [
         Place(

@@ -16,7 +16,7 @@ from modelserver.gazetteer.osm import id_in_link
 from modelserver.gazetteer.search import merged
 from modelserver.gazetteer.toponyms import Toponym
 
-__all__ = ["Results", "adopt", "has_streets", "lookup", "merged", "reverse", "search"]
+__all__ = ["Results", "adopt", "has_streets", "lookup", "reverse", "search"]
 
 NOMINATIM_RESULTS = 10
 

@@ -6,20 +6,18 @@ from functools import lru_cache
 
 from annotator.gazetteer.loaded_files import loaded_indexes
 from annotator.gazetteer.offline import offline_index
-from annotator.gazetteer.search import merged, search
+from annotator.gazetteer.search import search
 from annotator.posts.models import Mention, Post, Sample
 from annotator.projects.models import Event, Project
 from annotator.workflow.models import Link
 from modelserver.gazetteer.entries import Area
 from modelserver.gazetteer.index import Index
-from modelserver.gazetteer.query_matching import Matcher, best_first
 from modelserver.gazetteer.toponyms import Toponym
 from modelserver.linking.places import RECENT_POSTS, SEARCH_HITS, LinkCounts
 
 ENOUGH_LINKS = 40  # of a name, to tell what it usually means
 MAX_NAMES = 5000  # of an event, among which a similar one is looked for
 CACHED_NAMES = 2000
-SPARE_HITS = 3  # some hits turn out to be the same place
 
 
 class ProjectPlaces:
@@ -83,9 +81,3 @@ class ProjectPlaces:
         toponyms = dict(records) if rows else {}
         counts = Counter(toponym_id for toponym_id, _ in rows)
         return [(toponyms.get(toponym_id), count) for toponym_id, count in counts.most_common()]
-
-
-def search_indexes(indexes: Sequence[Index], name: str, area: Area) -> list[Toponym]:
-    """A search without the places that a project has adopted from its links, which would give the answers away."""
-    hits = Matcher([*indexes], area, SEARCH_HITS + SPARE_HITS).find(name)
-    return merged((hit.toponym for hit in best_first(hits)), SEARCH_HITS)

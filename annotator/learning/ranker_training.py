@@ -8,7 +8,7 @@ from django.db.models import Prefetch
 from annotator.learning import provenance, registry
 from annotator.learning.geoparsing import load_ranker, read_place_types
 from annotator.learning.models import ModelKind, Version
-from annotator.learning.project_places import ProjectPlaces, search_indexes
+from annotator.learning.project_places import ProjectPlaces
 from annotator.learning.training_data import ENOUGH_DEV, decided_posts, digest_of, may_be_held_out
 from annotator.learning.triggers import forget_if_outdated
 from annotator.posts.models import Mention, Sample
@@ -16,7 +16,7 @@ from annotator.projects.models import Project
 from annotator.workflow.models import Link
 from modelserver.linking.candidates import LinkExample
 from modelserver.linking.examples import ExampleBuilder
-from modelserver.linking.places import InMemoryPlaces
+from modelserver.linking.places import InMemoryPlaces, search_indexes
 from modelserver.linking.ranker import LinearRanker, Ranker
 
 MAX_TRAINING_LINKS = 5000

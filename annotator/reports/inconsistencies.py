@@ -12,7 +12,8 @@ from annotator.projects.models import Project
 from annotator.reports.corpus import all_mentions, decided_links, decided_mentions
 from annotator.reports.snapshots import Figures, Report
 from annotator.workflow.models import Link
-from modelserver.gazetteer.toponyms import Toponym, same_place
+from modelserver.gazetteer.same_place import same_place
+from modelserver.gazetteer.toponyms import Toponym
 
 MAX_LISTED = 50
 

@@ -18,7 +18,8 @@ from annotator.workbench.items import checked_spans, post_json
 from annotator.workbench.pages import types_json
 from annotator.workbench.serializers import span_list
 from annotator.workflow.stages import BLIND_STAGES, Stage
-from modelserver.gazetteer.toponyms import Toponym, same_place
+from modelserver.gazetteer.same_place import same_place
+from modelserver.gazetteer.toponyms import Toponym
 from modelserver.text.spans import Span
 
 CHOICES = 6

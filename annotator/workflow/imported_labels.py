@@ -21,7 +21,7 @@ from annotator.workflow.models import Assignment, Link, Task, TaskState
 from annotator.workflow.new_tasks import label_rank, new_task
 from annotator.workflow.stages import Stage
 from annotator.workflow.transitions import withdraw_open
-from modelserver.gazetteer.toponyms import same_place
+from modelserver.gazetteer.same_place import same_place
 from modelserver.text.spans import Span
 
 

@@ -4,7 +4,8 @@ from django.db.models import Max, QuerySet
 
 from annotator.projects.models import Project
 from annotator.workflow.models import Link
-from modelserver.gazetteer.toponyms import Toponym, group_places
+from modelserver.gazetteer.same_place import group_places
+from modelserver.gazetteer.toponyms import Toponym
 
 
 def linked_places(project: Project) -> list[list[Toponym]]:

@@ -11,7 +11,8 @@ from annotator.projects.models import Project
 from annotator.workflow.models import Link, Task
 from annotator.workflow.phases import CONTEXTS, HELPED, Judgement
 from annotator.workflow.stages import PHASES
-from modelserver.gazetteer.toponyms import Toponym, same_place
+from modelserver.gazetteer.same_place import same_place
+from modelserver.gazetteer.toponyms import Toponym
 
 
 def set_link(task: Task, last_link: Link | None, toponym: Toponym | None, judgements: list[Judgement]) -> None:

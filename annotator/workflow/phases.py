@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypedDict
 
-from modelserver.gazetteer.toponyms import Toponym, representative, same_place
+from modelserver.gazetteer.same_place import representative, same_place
+from modelserver.gazetteer.toponyms import Toponym
 
 CONTEXTS = ("event", "hashtags", "urls", "replies", "other_lms", "entities")
 HELPED = ("yes", "no", "absent")

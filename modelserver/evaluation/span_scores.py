@@ -12,21 +12,21 @@ _PUNCTUATION = regex.compile(r"[\p{P}\p{S}]")
 
 
 class Score(NamedTuple):
-    right: int  # true positives
-    found: int  # predicted spans
-    wanted: int  # gold spans
+    correct: int
+    predicted: int
+    gold: int
 
     @property
     def precision(self) -> float:
-        return self.right / self.found if self.found else 0.0
+        return self.correct / self.predicted if self.predicted else 0.0
 
     @property
     def recall(self) -> float:
-        return self.right / self.wanted if self.wanted else 0.0
+        return self.correct / self.gold if self.gold else 0.0
 
     @property
     def f1(self) -> float:
-        return 2 * self.right / (self.found + self.wanted) if self.right else 0.0
+        return 2 * self.correct / (self.predicted + self.gold) if self.correct else 0.0
 
 
 def span_score(gold: Posts, found: Posts, typed: bool = True) -> Score:
@@ -61,12 +61,12 @@ def summary(texts: Sequence[str], gold: Posts, found: Posts) -> dict[str, float]
         "untyped_f1": span_score(gold, found, typed=False).f1,
         "post_f1": post_f1(texts, gold, found),
         "posts": len(texts),
-        "mentions": typed.wanted,
+        "mentions": typed.gold,
     }
 
 
 def _score(gold: Set[object], found: Set[object]) -> Score:
-    return Score(right=len(gold & found), found=len(found), wanted=len(gold))
+    return Score(correct=len(gold & found), predicted=len(found), gold=len(gold))
 
 
 def _span_keys(posts: Posts, typed: bool) -> set[tuple[int, int, int, str]]:

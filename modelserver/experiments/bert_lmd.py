@@ -8,7 +8,8 @@ from transformers import AutoModelForSequenceClassification
 from modelserver.experiments.encoders import load, schedule, tune_top
 from modelserver.experiments.levels import RANKED_LEVELS
 from modelserver.experiments.systems import Settings
-from modelserver.gazetteer.toponyms import Toponym, same_place
+from modelserver.gazetteer.same_place import same_place
+from modelserver.gazetteer.toponyms import Toponym
 from modelserver.linking.candidates import LinkExample
 from modelserver.linking.ranker import Ranker
 from modelserver.progress import Progress, no_progress

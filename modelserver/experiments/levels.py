@@ -1,6 +1,7 @@
 """How far down two addresses agree, for IDRISI-D's hierarchical MRR."""
 
-from modelserver.gazetteer.toponyms import LEVELS, Toponym, same_place
+from modelserver.gazetteer.same_place import same_place
+from modelserver.gazetteer.toponyms import LEVELS, Toponym
 from modelserver.tagging.gazetteer_matches import word_key
 from modelserver.text.names import stem
 

@@ -10,7 +10,8 @@ from sklearn.svm import LinearSVC
 
 from modelserver.experiments.levels import RANKED_LEVELS, right_at
 from modelserver.experiments.systems import ExperimentError
-from modelserver.gazetteer.toponyms import Toponym, same_place
+from modelserver.gazetteer.same_place import same_place
+from modelserver.gazetteer.toponyms import Toponym
 from modelserver.linking.candidates import LinkExample
 from modelserver.linking.features import candidate_features
 from modelserver.linking.ranker import Ranker

@@ -14,7 +14,7 @@ from modelserver.experiments.scoring import Figures, Ranked, linking_figures, ta
 from modelserver.experiments.systems import SYSTEMS, ExperimentError, Settings, settings_for
 from modelserver.experiments.transfer import Transfer
 from modelserver.gazetteer.index import Index
-from modelserver.gazetteer.toponyms import same_place
+from modelserver.gazetteer.same_place import same_place
 from modelserver.linking.candidates import LinkExample
 from modelserver.linking.places import Places, Search
 from modelserver.linking.ranker import Ranker

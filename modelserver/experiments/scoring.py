@@ -7,7 +7,8 @@ import numpy as np
 
 from modelserver.evaluation import bootstrap, span_scores
 from modelserver.experiments.levels import RANKED_LEVELS, counts_at, right_at
-from modelserver.gazetteer.toponyms import Toponym, distance_km, same_place
+from modelserver.gazetteer.same_place import same_place
+from modelserver.gazetteer.toponyms import Toponym, distance_km
 
 Figures = dict[str, Any]
 NEAR_KM = 161
@@ -56,7 +57,7 @@ def tagging_figures(texts: Sequence[str], gold: span_scores.Posts, found: span_s
 
 
 def score_figures(score: span_scores.Score) -> Figures:
-    return {"precision": score.precision, "recall": score.recall, "f1": score.f1, "mentions": score.wanted}
+    return {"precision": score.precision, "recall": score.recall, "f1": score.f1, "mentions": score.gold}
 
 
 class Ranked(NamedTuple):

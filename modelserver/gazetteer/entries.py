@@ -81,7 +81,7 @@ class Source(Protocol):
 
     def get(self, toponym_id: str) -> Toponym | None: ...
 
-    def spelled(self, forms: Collection[str], area: Area, limit: int) -> list[Hit]:
+    def with_forms(self, forms: Collection[str], area: Area, limit: int) -> list[Hit]:
         """Places that are filed under one of these forms."""
 
     def with_prefix(self, form: str, area: Area, limit: int) -> list[Hit]:

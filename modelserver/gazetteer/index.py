@@ -105,7 +105,7 @@ class Index:
         rows = self._query("SELECT body FROM ref JOIN record ON id = place WHERE ref = ?", [toponym_id])
         return json.loads(rows[0][0]) if rows else None
 
-    def spelled(self, forms: Collection[str], area: Area, limit: int) -> list[Hit]:
+    def with_forms(self, forms: Collection[str], area: Area, limit: int) -> list[Hit]:
         wanted = json.dumps(list(forms), ensure_ascii=False)
         return self._best_places(_NAMES_WITH_FORMS, wanted, area, limit)
 

@@ -167,7 +167,7 @@ class Matcher(NamedTuple):
     def _with_forms(self, wanted: Collection[str]) -> list[Hit]:
         hits = []
         for source in self.sources:
-            hits += source.spelled(wanted, self.area, self.limit)
+            hits += source.with_forms(wanted, self.area, self.limit)
         return hits
 
     def _scored(self, hit: Hit, fit: float) -> Scored:

@@ -1,7 +1,7 @@
 """A toponym: one gazetteer's record of a place."""
 
 import math
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 LEVELS = ("continent", "region", "country", "state", "county", "city", "district", "neighborhood", "street", "poi")
 # Places of these levels lie in a town, and their names are often common words.
@@ -62,19 +62,3 @@ def distance_km(a: Toponym, b: Toponym) -> float:
     north_south = math.sin((lat_a - lat_b) / 2) ** 2
     east_west = math.cos(lat_a) * math.cos(lat_b) * math.sin(lon_difference / 2) ** 2
     return 2 * EARTH_RADIUS_KM * math.asin(min(1.0, math.sqrt(north_south + east_west)))
-
-
-# The same-place rule has moved. From here down can go once nothing imports it from this module.
-if TYPE_CHECKING:
-    from modelserver.gazetteer.same_place import SAME_KM as SAME_KM
-    from modelserver.gazetteer.same_place import group_places as group_places
-    from modelserver.gazetteer.same_place import representative as representative
-    from modelserver.gazetteer.same_place import same_place as same_place
-else:
-
-    def __getattr__(name: str) -> Any:
-        if name not in ("SAME_KM", "group_places", "representative", "same_place"):
-            raise AttributeError(name)
-        from modelserver.gazetteer import same_place
-
-        return getattr(same_place, name)

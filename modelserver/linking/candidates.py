@@ -7,7 +7,8 @@ from typing import NamedTuple
 from rapidfuzz.fuzz import ratio
 from rapidfuzz.process import extract
 
-from modelserver.gazetteer.toponyms import LEVELS, Toponym, representative, same_place
+from modelserver.gazetteer.same_place import representative, same_place
+from modelserver.gazetteer.toponyms import LEVELS, Toponym
 from modelserver.text.names import stem
 from modelserver.text.words import without_prefixes
 

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from modelserver.gazetteer.entries import Area
 from modelserver.gazetteer.index import Index
+from modelserver.gazetteer.search import search
 from modelserver.gazetteer.toponyms import Toponym
 
 # The places that links gave a name, each with its count, the commonest first. None stands for "unresolvable".
@@ -87,3 +88,8 @@ class InMemoryPlaces:
 
     def recent_names(self, event: str) -> Iterable[str]:
         return self._recent_names(event)
+
+
+def search_indexes(indexes: Sequence[Index], name: str, area: Area) -> list[Toponym]:
+    """A search without the places that a project has adopted from its links, which would give the answers away."""
+    return search(indexes, name, area, SEARCH_HITS)

@@ -18,7 +18,7 @@ def find_namesakes(indexes: Iterable[Index], keys: Collection[str]) -> dict[str,
             found.setdefault(key, []).extend(places)
         if not hashtags:
             continue
-        for place, _, spellings in index.spelled(hashtags, Area(), HITS_PER_HASHTAG * len(hashtags)):
+        for place, _, spellings in index.with_forms(hashtags, Area(), HITS_PER_HASHTAG * len(hashtags)):
             for name, name_kind in spellings:
                 joined = name.replace(" ", "")
                 if joined in hashtags:

@@ -19,6 +19,7 @@ MOVED = {
     "dashboards_formertype": "workflow_formertype",
     "dashboards_pilotround": "workflow_pilotround",
     "dashboards_pilotround_tasks": "workflow_pilotround_tasks",
+    "learning_reading": "learning_cachedprediction",
     "dashboards_snapshot": "reports_snapshot",
 }
 

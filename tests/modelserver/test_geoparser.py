@@ -5,10 +5,9 @@ from functools import partial
 import pytest
 
 from annotator.gazetteer.offline import offline_index
-from annotator.learning.project_places import search_indexes
 from modelserver.gazetteer.entries import Area
 from modelserver.geoparser import Geoparser, Text
-from modelserver.linking.places import InMemoryPlaces
+from modelserver.linking.places import InMemoryPlaces, search_indexes
 from modelserver.tagging.crf import CrfTagger
 from modelserver.tagging.ensemble import Ensemble
 from modelserver.tagging.type_priors import PlaceType

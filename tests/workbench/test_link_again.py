@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotator.gazetteer.models import Place
-from annotator.gazetteer.project_places import keep
+from annotator.gazetteer.project_places import add_places
 from annotator.gazetteer.search import search
 from annotator.workflow.models import Assignment
 from tests.browser import LAPTOP, PHONE, drag, press, serious_faults, settle, shoot, submit, word
@@ -148,7 +148,7 @@ def test_with_no_candidate_the_map_shows_the_country_and_one_pin_goes_where_it_w
 
 def test_a_point_of_interest_shows_its_kind_and_its_source_is_credited_without_tiles(team, bench):
     place = {"id": "osm:N1", "name": "Qzxwv", "level": "poi", "kind": "hospital", "lat": 34, "lon": 35.7}
-    keep(team.project, [place | {"country_code": "LB", "address": {}}], shared=True)
+    add_places(team.project, [place | {"country_code": "LB", "address": {}}], shared=True)
     posts(team, "Qzxwv is full")
     page = bench("link/")
     expect(page.locator("#candidates .kind").first).to_have_text("hospital")

@@ -16,7 +16,8 @@ from annotator.projects.errors import in_words
 from annotator.projects.models import Member, Role
 from annotator.workflow.pin_replacement import find_replacement, replace_pin, undo_replacement
 from annotator.workflow.reopening import reopen_unresolvable
-from modelserver.gazetteer.toponyms import SAME_KM, Toponym, distance_km
+from modelserver.gazetteer.same_place import SAME_KM
+from modelserver.gazetteer.toponyms import Toponym, distance_km
 
 
 @project_page(Role.ADMIN)
