@@ -174,10 +174,8 @@ def report(clone: Path, posts: int, seeds: list[int], arms: list[int]) -> None:
             wanted += [gold[id] for id in release]
             found += release.values()
         score = span_score(wanted, found)
-        print(
-            f"\n{arm}: F1 {score.f1:.4f}, {score.predicted + score.gold - 2 * score.correct} spans wrong or missing",
-            end="",
-        )
+        errors = score.predicted + score.gold - 2 * score.correct
+        print(f"\n{arm}: F1 {score.f1:.4f}, {errors} spans wrong or missing", end="")
         print(f" ({len(wanted)} posts, {score.gold} gold spans); {cost['answers']} answers, {cost['reviews']} reviews")
         for kind in ("careful", *BAD) if checks else ():
             own = [(how, done) for each, how, done in ended if each == kind]

@@ -13,7 +13,7 @@ from modelserver.tagging.ensemble import Ensemble
 from modelserver.text.spans import Span
 
 
-def cold_spans(project: Project, posts: Sequence[Post]) -> list[list[Span]]:
+def gazetteer_spans(project: Project, posts: Sequence[Post]) -> list[list[Span]]:
     """What the gazetteer tagger alone would suggest. It is the same for every language."""
     place_types = read_place_types(project)
     untrained = Ensemble(CrfTagger(place_types))

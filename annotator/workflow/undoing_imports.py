@@ -40,7 +40,7 @@ def undo_gold(project: Project, post_ids: Iterable[int]) -> None:
         transitions.add_task(item, Stage.LABEL)
 
 
-def undo_annotations(vote_ids: Iterable[int | None]) -> None:
+def undo_annotations(vote_ids: Iterable[int]) -> None:
     votes = Assignment.objects.filter(pk__in=vote_ids)
     tasks = list(Task.objects.filter(assignments__in=votes).distinct().select_related("post__project"))
     votes.delete()
@@ -52,7 +52,7 @@ def undo_annotations(vote_ids: Iterable[int | None]) -> None:
             _drop_untouched_mentions(item.post)
 
 
-def undo_links(link_ids: Iterable[int | None]) -> None:
+def undo_links(link_ids: Iterable[int]) -> None:
     for link in Link.objects.current().filter(pk__in=link_ids).select_related("mention__post__project"):
         unlink(link)
         settle_mention(read_item(link.mention.post, link.mention_id))

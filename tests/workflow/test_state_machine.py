@@ -7,7 +7,7 @@ import os
 
 import pytest
 
-from annotator.learning.ranking import Ranking
+from annotator.learning.candidates import Ranking
 from annotator.workbench import linking_item
 from tests.workflow.machine import Machine
 
