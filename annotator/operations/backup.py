@@ -104,10 +104,19 @@ def _write(archive: zipfile.ZipFile, progress: Progress) -> Manifest:
         for name in manifest["files"]:
             _add_file(archive, name)
         progress(0, 0, "Copying the database")
-        for name, table in tables.models_after(loader, loader.applied_migrations).items():
+        for name, table in _tables_to_copy(loader).items():
             manifest["tables"][name] = _add_table(archive, name, table)
     archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
     return manifest
+
+
+def _tables_to_copy(loader: MigrationLoader) -> dict[str, tables.Table]:
+    """While a model moves between apps, the migrations describe only some of its table's columns."""
+    found = tables.models_after(loader, loader.applied_migrations)
+    is_current = all(node in loader.applied_migrations for node in loader.graph.leaf_nodes())
+    if not is_current and any(map(tables.has_unknown_columns, found.values())):
+        raise ValidationError("An upgrade of the database was cut short. Finish it with `toponymist migrate` first.")
+    return found
 
 
 def _add_table(archive: zipfile.ZipFile, name: str, table: tables.Table) -> dict[str, Any]:

@@ -35,6 +35,12 @@ def columns(table: Table) -> dict[str, Any]:
     return {str(field.column): field for field in table._meta.local_concrete_fields}
 
 
+def has_unknown_columns(table: Table) -> bool:
+    with connection.cursor() as cursor:
+        described = connection.introspection.get_table_description(cursor, table._meta.db_table)
+    return any(column.name not in columns(table) for column in described)
+
+
 def dump(table: Table) -> Iterator[bytes]:
     wanted = []
     for field in columns(table).values():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Q
 
@@ -40,7 +41,7 @@ def undo_gold(project: Project, post_ids: Iterable[int]) -> None:
         transitions.add_task(item, Stage.LABEL)
 
 
-def undo_annotations(vote_ids: Iterable[int]) -> None:
+def undo_annotations(vote_ids: Iterable[Any]) -> None:
     votes = Assignment.objects.filter(pk__in=vote_ids)
     tasks = list(Task.objects.filter(assignments__in=votes).distinct().select_related("post__project"))
     votes.delete()
@@ -52,7 +53,7 @@ def undo_annotations(vote_ids: Iterable[int]) -> None:
             _drop_untouched_mentions(item.post)
 
 
-def undo_links(link_ids: Iterable[int]) -> None:
+def undo_links(link_ids: Iterable[Any]) -> None:
     for link in Link.objects.current().filter(pk__in=link_ids).select_related("mention__post__project"):
         unlink(link)
         settle_mention(read_item(link.mention.post, link.mention_id))

@@ -54,3 +54,12 @@ def test_a_database_and_an_archive_from_the_first_migrations_open_whole(installa
         installation.run(*command)
         installation.run("migrate", "--check")
         assert installation.sql("SELECT * FROM posts_post ORDER BY id") == posts
+
+
+def test_a_backup_of_a_half_upgraded_database_is_refused_rather_than_missing_columns(installation, tmp_path):
+    installation.run("create_project", "flood")
+    installation.run("migrate", "workflow", "zero")
+    refused = installation.run("backup", tmp_path / "half.zip", check=False)
+    assert (refused.returncode, "cut short" in refused.stderr, (tmp_path / "half.zip").exists()) == (1, True, False)
+    installation.run("migrate")
+    installation.run("backup", tmp_path / "half.zip")

@@ -7,6 +7,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('assignments', '0003_rename_tables'),
+        ('posts', '0004_repeats'),
     ]
 
     operations = [

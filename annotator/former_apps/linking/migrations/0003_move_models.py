@@ -7,6 +7,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('linking', '0002_rename_tables'),
+        ('posts', '0004_repeats'),
     ]
 
     operations = [
