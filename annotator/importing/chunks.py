@@ -64,8 +64,11 @@ class Chunk:
         self.counts[kind] += 1
 
     def record_label(self, post: PostData, kind: str, ref: int | None = None) -> None:
-        """Count a label that was stored. One on an older post is also listed, for undoing."""
         self.counts[f"{kind}s"] += 1
+        self.record_addition(post, kind, ref)
+
+    def record_addition(self, post: PostData, kind: str, ref: int | None = None) -> None:
+        """A change to an older post is listed, for undoing."""
         if post.batch_id != self.import_.pk:
             self.additions.append((post.pk, kind, ref))
 

@@ -11,7 +11,7 @@ from annotator.importing.storing_labels import store_labels
 from annotator.posts import copies
 from annotator.posts.bulk import among, insert_like
 from annotator.posts.locks import lock_posts
-from annotator.posts.models import Post, Repeat
+from annotator.posts.models import Addition, Post, Repeat
 from annotator.projects.models import lock_project
 from annotator.projects.services import event_named
 from annotator.workflow.imported_labels import queue_posts
@@ -34,6 +34,8 @@ def store(chunk: Chunk, prepared_rows: list[PreparedRow]) -> None:
     never_copies = _posts_never_held_back(chunk, matches, labelled)
     former_copies = [post for post in never_copies.values() if post.is_copy]
     Post.objects.filter(pk__in=[post.pk for post in former_copies]).update(is_copy=False)
+    for post in former_copies:
+        chunk.record_addition(post, Addition.Kind.COPY)
     _mark_copies_and_samples(chunk, new_posts, never_copies)
     _insert(chunk, new_posts)
 

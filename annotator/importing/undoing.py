@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from annotator.learning.triggers import forget
 from annotator.posts.models import Addition, Import, Post, Repeat, Suggestion
 from annotator.projects.models import Member
-from annotator.workflow.undoing_imports import posts_worked_on, undo_annotations, undo_gold, undo_links
+from annotator.workflow.undoing_imports import hold_back_again, posts_worked_on, undo_annotations, undo_gold, undo_links
 
 Counts = dict[str, int]
 BEGINNING_OF_TIME = datetime(1970, 1, 1, tzinfo=UTC)
@@ -104,4 +104,6 @@ def _take_back_labels(import_: Import, posts: list[int]) -> None:
     undo_annotations(annotations.values_list("ref", flat=True))
     links = additions.filter(kind=Addition.Kind.LINK)
     undo_links(links.values_list("ref", flat=True))
+    former_copies = additions.filter(kind=Addition.Kind.COPY)
+    hold_back_again(import_.project, former_copies.values_list("post", flat=True))
     additions.delete()

@@ -199,6 +199,7 @@ class Addition(models.Model):
         DECISION = "decision"
         ANNOTATION = "annotation"
         LINK = "link"
+        COPY = "copy"  # the post had been held back as a copy
 
     batch = models.ForeignKey(Import, models.CASCADE, related_name="additions")
     post = models.ForeignKey(Post, models.CASCADE, related_name="+")

@@ -15,7 +15,7 @@ from annotator.workflow.imported_labels import queue_posts
 from annotator.workflow.items import Item, read_item
 from annotator.workflow.links import unlink
 from annotator.workflow.mentions import all_mentions, set_mentions, undecide_post
-from annotator.workflow.models import Assignment, Link, Reason, Task
+from annotator.workflow.models import Assignment, Link, Reason, Task, TaskState
 from annotator.workflow.new_tasks import label_rank
 from annotator.workflow.stages import Stage
 
@@ -57,6 +57,17 @@ def undo_links(link_ids: Iterable[Any]) -> None:
     for link in Link.objects.current().filter(pk__in=link_ids).select_related("mention__post__project"):
         unlink(link)
         settle_mention(read_item(link.mention.post, link.mention_id))
+
+
+def hold_back_again(project: Project, post_ids: Iterable[int]) -> None:
+    """Make copies of posts that an import put before people, unless they have had answers or admins' attention."""
+    touched = Q(assignments__answer__isnull=False) | ~Q(reason="") | Q(state=TaskState.CHECK)
+    for post in project.posts.filter(pk__in=post_ids, decided_at=None):
+        originals = project.posts.filter(copy_key=post.copy_key, event=post.event_id, is_copy=False)
+        if originals.exclude(pk=post.pk).exists() and not post.tasks.filter(touched).exists():
+            post.tasks.filter(mention=None).delete()
+            post.is_copy = True
+            post.save(update_fields=["is_copy"])
 
 
 def delete_posts(project: Project, post_ids: list[int]) -> None:

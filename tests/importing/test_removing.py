@@ -24,6 +24,18 @@ def test_undoing_deletes_only_what_the_import_added_and_names_the_releases(team,
     assert import_rows(team.project, [post(1, TEXT)])["added"] == 1
 
 
+@pytest.mark.parametrize("options", [{"labels": "gold"}, {"labels": "annotations"}, {"copies": "all"}])
+def test_undoing_holds_a_copy_back_again_until_its_original_goes(team, options):
+    import_rows(team.project, [post(1, TEXT), post(2, TEXT)])
+    row = {"id": 2, "text": TEXT, "spans": [span(TEXT, "Kochi")], "annotator": "ana"}
+    result = import_rows(team.project, [row], **options)
+    assert not team.project.posts.get(external_id="2").is_copy
+    undo(result)
+    assert waiting(team.project) == ["1"]
+    command("delete_posts", "flood", "1")
+    assert waiting(team.project) == ["2"]
+
+
 def test_undoing_keeps_peoples_work_unless_forced(team):
     result = import_rows(team.project, [post(1, TEXT), post(2, "Rain")])
     worked = team.person().label()["post"]["external_id"]

@@ -11,6 +11,11 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AlterField(
+            model_name='addition',
+            name='kind',
+            field=models.CharField(choices=[('suggestion', 'Suggestion'), ('decision', 'Decision'), ('annotation', 'Annotation'), ('link', 'Link'), ('copy', 'Copy')], max_length=10),
+        ),
         migrations.CreateModel(
             name='Repeat',
             fields=[
