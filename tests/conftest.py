@@ -5,6 +5,7 @@ import pytest
 from django.conf import settings
 from hypothesis import settings as hypothesis
 
+from annotator.gazetteer.search import search
 from tests.browser import chromium
 from tests.installation import Installation
 from tests.team import Team
@@ -26,6 +27,13 @@ def own_files(settings, tmp_path):
 @pytest.fixture
 def team(db):
     return Team()
+
+
+@pytest.fixture
+def tripoli(team):
+    """The ids of the two towns, by country."""
+    towns = [toponym for toponym in search(team.project, "Tripoli").toponyms if toponym["level"] == "city"]
+    return {toponym["country_code"]: toponym["id"] for toponym in reversed(towns)}
 
 
 @pytest.fixture

@@ -59,10 +59,15 @@ def test_submitting_twice_in_a_row_gives_one_answer(team, bench, how):
         "press": lambda: page.keyboard.press("Enter"),
     }
     gesture = gestures.get(how, lambda: page.keyboard.down("Enter"))
+    # The page's clock stands still, so that the second gesture comes at once however busy the machine is.
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
     gesture()
     if how.startswith("hold"):
+        page.clock.resume()
         shows(page, 1), settle(page)
     gesture()
+    page.clock.resume()
     expect(page.locator("#saved")).to_have_text("All saved")
     settle(page), shows(page, 1)
     assert stored() == [[]]

@@ -7,18 +7,11 @@ from playwright.sync_api import expect
 
 from annotator.gazetteer.models import Place
 from annotator.gazetteer.project_places import add_places
-from annotator.gazetteer.search import search
 from annotator.workflow.models import Assignment
 from tests.browser import LAPTOP, PHONE, drag, press, serious_faults, settle, shoot, submit, word
 from tests.team import span
 
 LONG = "Tripoli " + "has water in its streets and families on its roofs tonight, " * 4
-
-
-@pytest.fixture
-def tripoli(team):
-    towns = [toponym for toponym in search(team.project, "Tripoli").toponyms if toponym["level"] == "city"]
-    return {toponym["country_code"]: toponym["id"] for toponym in reversed(towns)}
 
 
 def posts(team, *texts, countries=("LB",)):
