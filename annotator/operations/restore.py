@@ -157,6 +157,8 @@ def _replace_database(archive: zipfile.ZipFile, manifest: Manifest) -> None:
                 ) from error
         tables.set_last_id(table, description["last_id"])
     connection.check_constraints()
+    # Later migrations change rows and then their tables, which PostgreSQL refuses while checks are pending.
+    _in_postgres("SET CONSTRAINTS ALL IMMEDIATE")
     call_command("migrate", verbosity=0, skip_checks=True)
     for name, table in _current_tables().items():
         tables.set_last_id(table, max(tables.last_id(table), last_ids[name]))

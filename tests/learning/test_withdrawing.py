@@ -76,7 +76,7 @@ def test_a_rollback_is_still_held_after_posts_that_no_model_learned_from_go(team
     import_rows(team.project, [{"id": "x", "text": "Rain in Galle", "spans": [[8, 13, "ctc"]]}], labels="gold")
     run_jobs()
     assert team.project.posts.get(external_id="x").decided_at
-    call_command("undo_import", "flood", str(Import.objects.get().pk), stdout=io.StringIO(), stderr=io.StringIO())
+    call_command("undo_import", "flood", str(Import.objects.get().number), stdout=io.StringIO(), stderr=io.StringIO())
     run_jobs()
     assert not team.project.posts.filter(external_id="x").exists()
     assert (states(team), team.project.versions.get(number=1).held) == (["current", "earlier"], True)

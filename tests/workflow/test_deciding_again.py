@@ -103,7 +103,7 @@ def test_a_reviewer_starts_from_the_corrections_and_may_overrule_them(team, corr
 
 def test_a_mention_that_a_reviewer_drops_and_restores_has_its_link_again(team, corrected):
     reopen_post(corrected[0])
-    links, meta = list(Link.objects.current()), team.person("meta")
+    links, meta = set(Link.objects.current()), team.person("meta")
     review = meta.answer("review", spans=[])
     assert not Link.objects.current().exists()
     meta.put("review", review, spans=review["agreed"])
