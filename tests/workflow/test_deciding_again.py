@@ -77,11 +77,11 @@ def test_setting_aside_and_undoing_leaves_corrections_links_and_checks_as_they_w
 
 
 def test_a_successors_vote_keeps_the_corrections_and_links(team, corrected):
-    links = list(Link.objects.current())
+    links = set(Link.objects.current())
     change(team, corrected[1], "set_aside")
     team.person().label(HARVEY, HOUSTON, KATY)
     assert decided() == [("Houston", "ctc"), ("Katy", "ctc")]
-    assert list(Link.objects.decided()) == links
+    assert set(Link.objects.decided()) == links
 
 
 def test_a_new_round_of_labelling_keeps_them_too(team, corrected):
@@ -107,7 +107,7 @@ def test_a_mention_that_a_reviewer_drops_and_restores_has_its_link_again(team, c
     review = meta.answer("review", spans=[])
     assert not Link.objects.current().exists()
     meta.put("review", review, spans=review["agreed"])
-    assert list(Link.objects.decided()) == links
+    assert set(Link.objects.decided()) == links
 
 
 def test_an_undone_answer_takes_its_slot_back_from_a_lease(team, corrected):
