@@ -77,10 +77,11 @@ def shared_pins(project: Project) -> QuerySet[Place]:
 def pinned_places(project: Project) -> list[PinnedPlace]:
     """The most used first. A pin whose links were all reopened or dropped has no uses."""
     # Links belong to a later app, so they are reached through their mentions.
-    mentions = Mention.objects.decided().filter(event__project=project)
     pin_ids = shared_pins(project).values("toponym_id")
-    linked = mentions.filter(links__retired_at=None, links__toponym_id__in=pin_ids)
-    uses = dict(linked.values_list("links__toponym_id").annotate(Count("id")))
+    linked = Mention.objects.decided().filter(links__retired_at=None, links__toponym_id__in=pin_ids)
+    counts = linked.values_list("event__project", "links__toponym_id").annotate(Count("id"))
+    # With the project in the query, SQLite would start from all of its mentions and not from the pins.
+    uses = {pin_id: count for project_id, pin_id, count in counts if project_id == project.pk}
 
     # Used and unused pins are grouped apart, so that an unused one never stands for a used one.
     pins = list(shared_pins(project).values_list("toponym", flat=True))
