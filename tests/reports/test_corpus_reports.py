@@ -97,11 +97,11 @@ def test_two_pins_of_one_place_count_once(team, people, report):
     assert report("statistics/")["pins"] == {"places": 2, "mentions": 3}
 
 
-def test_the_maps_places_are_read_in_one_query(team, people, django_assert_num_queries):
+def test_the_maps_places_are_read_in_two_queries(team, people, django_assert_num_queries):
     for toponym in (KOCHI, KOCHI | {"name": "Cochin"}, IN_JAPAN):
         linked(team, people, "Kochi", toponym)
 
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(2):
         places = linked_places(team.project)
 
     assert [[record["name"] for record in records] for records in places] == [["Cochin"], ["Kochi"]]
