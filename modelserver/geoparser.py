@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from modelserver.gazetteer.toponyms import Toponym
+from modelserver.gazetteer.toponyms import Toponym, without_osm_json
 from modelserver.linking.examples import ExampleBuilder
 from modelserver.linking.places import Places
 from modelserver.linking.ranker import LinearRanker, Ranker
@@ -107,7 +107,7 @@ class Geoparser:
 
     def _mention(self, builder: ExampleBuilder, text: str, span: Span, spans: Sequence[Span]) -> dict[str, Any]:
         ranked = self.rank(builder, text, span, [other for other in spans if other != span])
-        candidates = [_without_raw_record(toponym) for toponym in ranked.toponyms[:MAX_CANDIDATES]]
+        candidates = [without_osm_json(toponym) for toponym in ranked.toponyms[:MAX_CANDIDATES]]
         type_names = {place_type.code: place_type.name for place_type in self.place_types}
         return {
             "text": text[span.start : span.end],
@@ -127,7 +127,3 @@ def match_names(examples: Sequence[Example], places: Places) -> list[Example]:
     for batch in slices(examples, BATCH_SIZE):
         matched += with_matches(batch, lookup, countries)
     return matched
-
-
-def _without_raw_record(toponym: Toponym) -> dict[str, Any]:
-    return {field: value for field, value in toponym.items() if field != "osm_json"}

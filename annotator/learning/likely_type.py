@@ -8,10 +8,10 @@ from annotator.posts.models import Mention, Sample
 from annotator.projects.models import Project
 from annotator.workflow.models import TaskState
 from modelserver.geoparser import match_names
-from modelserver.linking.examples import mention_key
 from modelserver.tagging.gazetteer_matches import match_in
 from modelserver.tagging.tagger import Example
 from modelserver.tagging.type_priors import likely_types
+from modelserver.text.names import mention_key
 
 ENOUGH_MENTIONS = 50
 

@@ -11,6 +11,7 @@ from annotator.releases.records import Json, idrisi_features
 from annotator.releases.scrubbing import Scrubber
 from annotator.releases.split_plan import bytewise
 from annotator.workflow.visibility import visible_answers
+from modelserver.gazetteer.toponyms import without_osm_json
 from modelserver.text.masking import mask
 
 _COLUMNS = (
@@ -70,7 +71,7 @@ def raw_annotations(project: Project, ledger: Ledger, scrubber: Scrubber) -> Ite
             spans = [span_json(span["start"], span["end"], span["type"]) for span in spans]
         toponym = answer.get("toponym")
         if toponym:
-            toponym = without_contacts({key: value for key, value in toponym.items() if key != "osm_json"})
+            toponym = without_contacts(without_osm_json(toponym))
         comments = (answer.get("comment"), answer.get("flag"), correction.get("reason"))
         comment = "\n".join(part for part in comments if part)
 

@@ -13,7 +13,7 @@ from annotator.reports.corpus import all_mentions, decided_links, decided_mentio
 from annotator.reports.snapshots import Figures, Report
 from annotator.workflow.models import Link
 from modelserver.gazetteer.same_place import same_place
-from modelserver.gazetteer.toponyms import Toponym
+from modelserver.gazetteer.toponyms import Toponym, without_osm_json
 
 MAX_LISTED = 50
 
@@ -75,12 +75,8 @@ def _merge_same_places(variants: list[Figures], toponyms: dict[int, Toponym | No
                 place["count"] += variant["count"]
                 break
         else:
-            places.append(variant | {"toponym": toponym and _without_osm_json(toponym)})
+            places.append(variant | {"toponym": toponym and without_osm_json(toponym)})
     return _commonest_first(places)
-
-
-def _without_osm_json(toponym: Toponym) -> Figures:
-    return {key: value for key, value in toponym.items() if key != "osm_json"}
 
 
 def _commonest_first(variants: list[Figures]) -> list[Figures]:

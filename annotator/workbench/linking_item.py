@@ -17,7 +17,7 @@ from annotator.workflow.models import Assignment, Link, Task
 from annotator.workflow.namesakes import GROUP_LIMIT, group_of, open_namesakes
 from annotator.workflow.stages import PHASES
 from annotator.workflow.visibility import visible_answers
-from modelserver.gazetteer.toponyms import Toponym, distance_km
+from modelserver.gazetteer.toponyms import Toponym, distance_km, without_osm_json
 
 Json = dict[str, Any]
 
@@ -186,4 +186,4 @@ def _reading(assignment: Assignment) -> Json:
 
 
 def _brief(toponym: Toponym | None) -> Json | None:
-    return {name: value for name, value in toponym.items() if name != "osm_json"} if toponym else None
+    return without_osm_json(toponym) if toponym else None

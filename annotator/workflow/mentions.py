@@ -9,10 +9,8 @@ from annotator.workflow.models import Link, Task
 from annotator.workflow.new_tasks import new_task
 from annotator.workflow.stages import Stage
 from annotator.workflow.transitions import withdraw_open
-from modelserver.text.names import name_key, stem
+from modelserver.text.names import MAX_KEY_LENGTH, mention_key, stem
 from modelserver.text.spans import Span
-
-MAX_KEY_LENGTH = 200
 
 
 def all_mentions(post: Post) -> list[Mention]:
@@ -25,7 +23,7 @@ def current_spans(mentions: Iterable[Mention]) -> list[Span]:
 
 
 def new_mention(post: Post, span: Span, by: str) -> Mention:
-    key = name_key(post.masked[span.start : span.end])[:MAX_KEY_LENGTH]
+    key = mention_key(post.masked[span.start : span.end])
     return Mention(
         post=post,
         event_id=post.event_id,

@@ -7,9 +7,10 @@ from modelserver.experiments.corpus import Corpus, Post
 from modelserver.gazetteer.entries import Area
 from modelserver.gazetteer.index import Index
 from modelserver.linking.candidates import LinkExample
-from modelserver.linking.examples import ExampleBuilder, mention_key
+from modelserver.linking.examples import ExampleBuilder
 from modelserver.linking.places import RECENT_POSTS, InMemoryPlaces, Search
 from modelserver.progress import Progress, no_progress
+from modelserver.text.names import mention_key
 from modelserver.text.spans import Span
 
 

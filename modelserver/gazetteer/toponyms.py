@@ -54,6 +54,11 @@ def all_names(toponym: Toponym) -> list[str]:
     return [toponym["name"], *toponym.get("names", ())]
 
 
+def without_osm_json(toponym: Toponym) -> dict[str, Any]:
+    """The raw OpenStreetMap record can be large, and pages and predictions have no use for it."""
+    return {field: value for field, value in toponym.items() if field != "osm_json"}
+
+
 def distance_km(a: Toponym, b: Toponym) -> float:
     """By the haversine formula."""
     lat_a = math.radians(a["lat"])

@@ -17,17 +17,12 @@ from modelserver.linking.candidates import (
 from modelserver.linking.places import Places
 from modelserver.tagging.gazetteer_matches import best_place
 from modelserver.tagging.type_priors import PlaceType, levels_of
-from modelserver.text.names import name_key
+from modelserver.text.names import mention_key, name_key
 from modelserver.text.spans import Span
 
-MAX_KEY_LENGTH = 200  # as a project stores it
 MAX_NEIGHBOURS = 10
 MAX_FREQUENT_PLACES = 15
 CACHED_SEARCHES = 2000
-
-
-def mention_key(name: str) -> str:
-    return name_key(name)[:MAX_KEY_LENGTH]
 
 
 class ExampleBuilder:

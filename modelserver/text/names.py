@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import regex
 
+MAX_KEY_LENGTH = 200  # as a project stores it
 _CAMEL_CASE_BORDER = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
 _IGNORED = regex.compile(r"[\p{M}\p{Cf}ـ'’ʼʻ‘`.]")
 _WORD = regex.compile(r"[\p{L}\p{N}]+")
@@ -109,3 +110,7 @@ def stem(key: str) -> str:
     if key.isascii() and " " not in key:
         return key
     return "".join(core_words(key))
+
+
+def mention_key(name: str) -> str:
+    return name_key(name)[:MAX_KEY_LENGTH]
